@@ -1,0 +1,168 @@
+"""Any CRS -> kilometres on the ground, and neighbour queries.
+
+A *point* is three numbers in kilometres: geocentric on the WGS 84 ellipsoid, or (x, y, 0) on a local grid.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pyproj import CRS, Geod, Proj, Transformer, network
+from pyproj.exceptions import ProjError
+from scipy.spatial import KDTree
+
+from holdout_core.errors import HoldoutError
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+LOCAL_UNITS_KM = {"km": 1.0, "m": 0.001, "ft": 0.0003048}
+# A micrometre: a row typed exactly on an edge stays inside it, whatever the rounding.
+EDGE_KM = 1e-9
+EARTH_RADIUS_KM = 6371.0088
+# Up to this chord a spherical arc is within 0.03% of the geodesic. Past it, the geodesic is solved.
+_FAR_KM = 4000.0
+_GEOD = Geod(ellps="WGS84")
+
+# PROJ could otherwise fetch datum grids, which would tell a host where the sites are.
+network.set_network_enabled(False)
+
+
+@dataclass(frozen=True)
+class Ground:
+    """The ground under one CRS.
+
+    >>> ground = Ground("EPSG:4326")
+    >>> a, b = ground.points([179.99, -179.99], [0, 0])
+    >>> round(float(ground.distance_km(a, b)), 2)
+    2.23
+    """
+
+    crs: str
+
+    def __post_init__(self) -> None:
+        if not self.is_local:
+            _ = self._to_lonlat
+
+    @property
+    def is_local(self) -> bool:
+        return self.crs in LOCAL_UNITS_KM
+
+    @cached_property
+    def is_degrees(self) -> bool:
+        return not self.is_local and CRS(self.crs).is_geographic
+
+    @cached_property
+    def _to_lonlat(self) -> Transformer:
+        try:
+            crs = CRS(self.crs)
+            if crs.is_geographic or crs.is_projected:
+                return Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
+        except (ProjError, ValueError):
+            pass
+        raise HoldoutError(
+            f'The CRS "{self.crs}" is not a known map CRS. Give a code such as "EPSG:4326", or "km", "m" or '
+            '"ft" for a local grid. `holdout crs WORDS` finds one by name.'
+        )
+
+    def lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+        return self._to_lonlat.transform(np.asarray(x, float), np.asarray(y, float))
+
+    def from_lonlat(self, lon: ArrayLike, lat: ArrayLike) -> tuple[Floats, Floats]:
+        return self._to_lonlat.transform(np.asarray(lon, float), np.asarray(lat, float), direction="INVERSE")
+
+    def points(self, x: ArrayLike, y: ArrayLike) -> Floats:
+        """Coordinates in the CRS -> points. Those that are nowhere on the ground give NaN."""
+        if self.is_local:
+            return np.stack([x, y, np.zeros_like(x)], axis=-1) * LOCAL_UNITS_KM[self.crs]
+        lon, lat = self.lonlat(x, y)
+        real = np.isfinite(lon) & (np.abs(lat) <= 90)
+        lon, lat = (np.radians(np.where(real, angle, np.nan)) for angle in (lon, lat))
+        normal_km = _GEOD.a / 1000 / np.sqrt(1 - _GEOD.es * np.sin(lat) ** 2)
+        ring_km = normal_km * np.cos(lat)
+        height_km = normal_km * (1 - _GEOD.es) * np.sin(lat)
+        return np.stack([ring_km * np.cos(lon), ring_km * np.sin(lon), height_km], axis=-1)
+
+    def coordinates(self, points: Floats) -> tuple[Floats, Floats]:
+        """Points -> coordinates in the CRS."""
+        if self.is_local:
+            return points[..., 0] / LOCAL_UNITS_KM[self.crs], points[..., 1] / LOCAL_UNITS_KM[self.crs]
+        return self.from_lonlat(*lonlat_of(points))
+
+    def distance_km(self, a: Floats, b: Floats) -> Floats:
+        """The distance between points, pair by pair, or from many to one."""
+        chord = chord_km(a, b)
+        if self.is_local:
+            return chord
+        arc = np.asarray(2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(chord / (2 * EARTH_RADIUS_KM), 1)))
+        if (far := chord > _FAR_KM).any():
+            a, b = np.broadcast_arrays(a, b)
+            arc[far] = _GEOD.inv(*lonlat_of(a[far]), *lonlat_of(b[far]))[2] / 1000
+        return arc
+
+    def nearest(self, points: Floats, among: Floats, within_km: float = np.inf) -> tuple[Floats, Ints]:
+        """Each point's distance to the nearest of `among`, and which that is.
+
+        Where none is within `within_km`, the distance may be given as infinite.
+        """
+        chord, index = _tree(among).query(points, distance_upper_bound=within_km + 2 * EDGE_KM)
+        found = np.isfinite(chord)
+        chord[found] = self.distance_km(points[found], among[index[found]])
+        return chord, index
+
+    def nearest_other_km(self, points: Floats) -> Floats:
+        """Each point's distance to the nearest of the rest. There must be two or more."""
+        return self.distance_km(points, points[_tree(points).query(points, k=2)[1][:, 1]])
+
+    def ring(self, centre: Floats, radius_km: float) -> Floats:
+        """The points of a circle, closed."""
+        bearing = np.linspace(0, 360, 73)
+        if self.is_local:
+            angle = np.radians(bearing)
+            return centre + radius_km * np.column_stack([np.sin(angle), np.cos(angle), 0 * angle])
+        lon, lat = lonlat_of(np.tile(centre, (len(bearing), 1)))
+        lon, lat, _ = _GEOD.fwd(lon, lat, bearing, np.full(len(bearing), radius_km * 1000))
+        return Ground("EPSG:4326").points(lon, lat)
+
+    def plane(self, around: Floats) -> "Plane":
+        """An equal-area plane, in kilometres, centred on some points."""
+        if self.is_local:
+            return Plane(None)
+        lon, lat = lonlat_of(around.mean(axis=0))
+        return Plane(Proj(proj="laea", lon_0=round(lon, 6), lat_0=round(lat, 6), ellps="WGS84", units="km"))
+
+
+@dataclass(frozen=True)
+class Plane:
+    """Points laid flat. A local grid needs no projection."""
+
+    projection: Proj | None
+
+    def flatten(self, points: Floats) -> Floats:
+        if self.projection is None:
+            return points[..., :2]
+        return np.stack(self.projection(*lonlat_of(points)), axis=-1)
+
+    def lift(self, flat: Floats) -> Floats:
+        if self.projection is None:
+            return Ground("km").points(flat[..., 0], flat[..., 1])
+        return Ground("EPSG:4326").points(*self.projection(flat[..., 0], flat[..., 1], inverse=True))
+
+
+def lonlat_of(points: Floats) -> tuple[Floats, Floats]:
+    """Longitude and latitude of geocentric points."""
+    x, y, z = np.moveaxis(points, -1, 0)
+    return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, (1 - _GEOD.es) * np.hypot(x, y)))
+
+
+def chord_km(a: Floats, b: Floats) -> Floats:
+    """The straight line between points: never longer than the way over the ground, and in the same order."""
+    step = a - b
+    return np.sqrt(np.einsum("...i,...i", step, step))
+
+
+def _tree(points: Floats) -> KDTree:
+    # Most trees here are queried once, so a quick build beats a balanced one.
+    return KDTree(points, balanced_tree=False)

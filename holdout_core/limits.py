@@ -1,0 +1,9 @@
+"""The stated limits. Input past one is refused before any work is done."""
+
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 2_000
+MAX_FILE_BYTES = 200 * 2**20
+MAX_WIDTHS = 12
+MAX_FITS = 5_000
+MAX_CLASSES = 50
+MAX_TREES = 10_000

@@ -1,0 +1,1 @@
+"""A table of rows -> checked sites, and where the model will be used."""

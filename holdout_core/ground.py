@@ -67,6 +67,9 @@ class Ground:
             '"ft" for a local grid. `holdout crs WORDS` finds one by name.'
         )
 
+    def same_as(self, other: "Ground") -> bool:
+        return CRS(self.crs).equals(other.crs, ignore_axis_order=True)
+
     def lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         return self._to_lonlat.transform(np.asarray(x, float), np.asarray(y, float))
 
@@ -102,6 +105,16 @@ class Ground:
             arc[far] = _GEOD.inv(*lonlat_of(a[far]), *lonlat_of(b[far]))[2] / 1000
         return arc
 
+    def distance_within_km(self, points: Floats, centre: Floats, within_km: float) -> Floats:
+        """Each point's distance to a centre, which may be given as infinite past `within_km`."""
+        # One matrix product rules out most points; the margin covers its rounding.
+        size = np.einsum("ij,ij->i", points, points)
+        rough = size - 2 * (points @ centre) + centre @ centre
+        near = np.flatnonzero(rough <= (within_km + 1e-6) ** 2 + 1e-12 * (size.max() + centre @ centre))
+        distance = np.full(len(points), np.inf)
+        distance[near] = self.distance_km(points[near], centre)
+        return distance
+
     def nearest(self, points: Floats, among: Floats, within_km: float = np.inf) -> tuple[Floats, Ints]:
         """Each point's distance to the nearest of `among`, and which that is.
 
@@ -112,9 +125,13 @@ class Ground:
         chord[found] = self.distance_km(points[found], among[index[found]])
         return chord, index
 
+    def nearest_few(self, points: Floats, among: Floats, count: int) -> Ints:
+        """For each point, which of `among` are nearest, in order: `count` of them, or all there are."""
+        return _tree(among).query(points, k=np.arange(min(count, len(among))) + 1)[1]
+
     def nearest_other_km(self, points: Floats) -> Floats:
         """Each point's distance to the nearest of the rest. There must be two or more."""
-        return self.distance_km(points, points[_tree(points).query(points, k=2)[1][:, 1]])
+        return self.distance_km(points, points[self.nearest_few(points, points, 2)[:, 1]])
 
     def ring(self, centre: Floats, radius_km: float) -> Floats:
         """The points of a circle, closed."""

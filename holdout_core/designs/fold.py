@@ -1,0 +1,152 @@
+"""A fold: a role for every row. A split: the folds of one design at one width."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from holdout_core import wording
+from holdout_core.designs.held_out import HeldOut
+from holdout_core.errors import HoldoutError
+from holdout_core.ground import Floats, Ints, chord_km
+from holdout_core.sites.checked import Sites
+from holdout_core.study.kinds import Kind
+
+ROLES = ("train", "buffer", "test", "unused")
+TRAIN, BUFFER, TEST, UNUSED = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    sites: Sites
+    held: HeldOut
+    repeat: int
+    roles: NDArray[np.int8]
+    could_train: int  # the rows that would train if there were no buffer
+
+    @property
+    def name(self) -> str:
+        return self.held.name
+
+    @property
+    def train(self) -> Ints:
+        return np.flatnonzero(self.roles == TRAIN)
+
+    @cached_property
+    def test(self) -> Ints:
+        return np.flatnonzero(self.roles == TEST)
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        return {role: int(np.count_nonzero(self.roles == code)) for code, role in enumerate(ROLES)}
+
+    @property
+    def reason(self) -> str:
+        """Why the fold is infeasible, or nothing."""
+        return next((f"no {role} rows" for role in ("test", "train") if not self.counts[role]), "")
+
+    @property
+    def feasible(self) -> bool:
+        return not self.reason
+
+    @cached_property
+    def nearest_training(self) -> tuple[Floats, Ints]:
+        """For each test row, the distance to the nearest training row, and that row's place."""
+        places = self.sites.places
+        tested, which = np.unique(self.sites.place[self.test], return_inverse=True)
+        trains = np.zeros(len(places), bool)
+        trains[self.sites.place[self.roles == TRAIN]] = True
+        # By the triangle inequality, only training places in a ball round the test rows can be nearest.
+        from_middle = chord_km(places, places[tested].mean(axis=0))
+        reach = from_middle.min(where=trains, initial=np.inf) + 2 * from_middle[tested].max()
+        near = np.flatnonzero(trains & (from_middle <= reach + 1e-6))
+        distance_km, index = self.sites.ground.nearest(places[tested], places[near])
+        return distance_km[which], near[index][which]
+
+    @property
+    def distances_km(self) -> Floats:
+        return self.nearest_training[0]
+
+    @property
+    def min_gap_km(self) -> float:
+        return float(self.distances_km.min()) if self.feasible else np.nan
+
+    @cached_property
+    def site_distances_km(self) -> Floats:
+        """For each test site, the distance to the nearest training row."""
+        site = self.sites.site[self.test]
+        order = np.lexsort((self.distances_km, site))
+        return self.distances_km[order][np.r_[True, np.diff(site[order]) != 0]]
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """One design at one width. It can be passed as `cv=` to scikit-learn."""
+
+    design: str
+    kind: Kind
+    buffer_km: float
+    folds: tuple[Fold, ...]
+    # Regions that this width cannot score, though a narrower one can. Leaving them out would flatter it.
+    lost: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"Split({self.design!r}, buffer_km={self.buffer_km:g}, {len(self.folds)} folds)"
+
+    @property
+    def sites(self) -> Sites:
+        return self.folds[0].sites
+
+    @property
+    def label(self) -> str:
+        return f"{self.design} at {wording.width(self.buffer_km)}" if self.kind.takes_widths else self.design
+
+    @cached_property
+    def feasible(self) -> tuple[Fold, ...]:
+        return tuple(fold for fold in self.folds if fold.feasible)
+
+    @property
+    def has_score(self) -> bool:
+        return bool(self.feasible) and not self.lost
+
+    @property
+    def kept_share(self) -> float:
+        """Of the rows that could train, the share that the buffer leaves, over the folds with test rows."""
+        folds = [fold for fold in self.folds if fold.counts["test"]]
+        return sum(fold.counts["train"] for fold in folds) / max(1, sum(fold.could_train for fold in folds))
+
+    @cached_property
+    def site_distances_km(self) -> Floats:
+        return np.concatenate([np.empty(0), *(fold.site_distances_km for fold in self.feasible)])
+
+    def keys(self, fold: Fold | None = None) -> dict[str, Any]:
+        """The columns that name this split, or one of its folds, in every table."""
+        keys: dict[str, Any] = {"design": self.design, "buffer_km": self.buffer_km}
+        return keys | {"repeat": fold.repeat, "fold": fold.name} if fold else keys
+
+    def counts(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            self.keys(fold)
+            | fold.counts
+            | {"min_gap_km": fold.min_gap_km, "feasible": fold.feasible, "reason": fold.reason}
+            for fold in self.folds
+        )
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return len(self.feasible)
+
+    def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
+        """The positions of the train and test rows of each feasible fold."""
+        if X is not None and (given := np.shape(X)[0]) != len(self.sites):
+            raise HoldoutError(
+                f"These folds are for {len(self.sites):,} rows, and X has {given:,}. Pass every row, in order."
+            )
+        if not self.has_score:
+            lost = wording.listed(self.lost or (fold.name for fold in self.folds))
+            raise HoldoutError(f"{self.label} has no train or no test rows for {lost}. Use a narrower width.")
+        for fold in self.feasible:
+            yield fold.train, fold.test

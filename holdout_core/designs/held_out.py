@@ -1,0 +1,74 @@
+"""What a design is given, and what it chooses."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from holdout_core.errors import HoldoutError
+from holdout_core.ground import Floats, Ints
+from holdout_core.sites.checked import Sites
+from holdout_core.sites.deployment import Use
+from holdout_core.wording import count
+
+
+class Region(Protocol):
+    """A shape on the map, from whose edge the buffer is measured."""
+
+    def beyond_km(self, within_km: float) -> Floats:
+        """How far outside each place is: 0 or less inside, and perhaps infinite past `within_km`."""
+
+    def outlines(self, buffer_km: float = 0) -> list[Floats]:
+        """Closed rings of points round the shape, grown by a buffer."""
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """The test rows of one fold. They are the same at every width."""
+
+    name: str
+    rows: Ints
+    region: Region | None = None
+    own_gap_km: float = 0.0  # a buffer that the design itself sets
+    # Rows that the design cannot place on either side.
+    left_out: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+
+
+@dataclass(frozen=True)
+class Draw:
+    """One repeat of a design on some sites."""
+
+    sites: Sites
+    use: Use | None
+    seed: int
+    repeat: int
+
+    def random(self) -> np.random.RandomState:
+        # NumPy keeps this older generator's stream fixed from release to release.
+        return np.random.RandomState([self.seed, self.repeat])
+
+    def deployment_km(self) -> Floats:
+        if self.use is None:
+            raise HoldoutError(
+                "it matches the distances of deployment, and none is given. Say where the model will be "
+                "used ([deployment] in a study file)."
+            )
+        return self.use.distances_km
+
+
+def check_folds(folds: int, most: int, noun: str) -> None:
+    if folds > most:
+        raise HoldoutError(
+            f"{folds:,} folds were asked for, but {count(most, noun)} can give at most {most:,}. "
+            + ("Ask for fewer." if most > 1 else "Choose another design or column.")
+        )
+
+
+def by_fold(sites: Sites, fold_of_site: Ints, folds: int) -> list[HeldOut]:
+    """Folds 1, 2, ... from each site's fold number."""
+    return [HeldOut(str(fold + 1), sites.rows_of_sites(fold_of_site == fold)) for fold in range(folds)]
+
+
+def deal(count: int, folds: int, random: np.random.RandomState) -> Ints:
+    """A fold for each of some things, at random and evenly."""
+    return random.permutation(count) % folds

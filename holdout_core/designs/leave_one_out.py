@@ -1,0 +1,63 @@
+"""A fold per site. With `match`, NNDM (Mila et al. 2022) sets each site's own gap."""
+
+import numpy as np
+
+from holdout_core.designs.held_out import Draw, HeldOut, check_folds
+from holdout_core.errors import HoldoutError
+from holdout_core.ground import Floats, Ints
+from holdout_core.limits import MAX_FITS
+from holdout_core.sites.checked import Sites
+from holdout_core.study.kinds import LeaveOneOut
+
+
+def choose(design: LeaveOneOut, draw: Draw) -> list[HeldOut]:
+    sites = draw.sites
+    total = len(sites.site_names)
+    check_folds(max(2, design.count or 0), total, "site")
+    if (design.count or total) > MAX_FITS:
+        raise HoldoutError(
+            f"a fold for each of {total:,} sites is past the limit of {MAX_FITS:,} fits. Test a sample of "
+            "them, as with count = 200."
+        )
+    tested = np.sort(draw.random().permutation(total)[: design.count])
+    gaps_km = _matched_gaps_km(sites, tested, draw.deployment_km()) if design.match else np.zeros(len(tested))
+    by_site = sites.rows[np.argsort(sites.site[sites.rows], kind="stable")]
+    starts = np.r_[0, np.cumsum(sites.rows_per_site)]
+    return [
+        HeldOut(str(sites.site_names[site]), by_site[starts[site] : starts[site + 1]], own_gap_km=float(gap))
+        for site, gap in zip(tested, gaps_km, strict=True)
+    ]
+
+
+def _matched_gaps_km(sites: Sites, tested: Ints, deployment_km: Floats) -> Floats:
+    """The distance within which each tested site loses its neighbours.
+
+    The sweep drops a neighbour at r while no larger a share of deployment lies within r than the share of
+    sites already settled. So the next site to settle is the one with the first neighbour at or past that
+    quantile of deployment, and the sweep can jump there.
+    """
+    count = len(tested)
+    floors_km = np.sort(deployment_km)[np.arange(count) * len(deployment_km) // count]
+
+    def neighbours_km(site: int) -> Floats:
+        """Sorted, up to the last one that leaves half the sites to train on."""
+        others = sites.ground.distance_km(np.delete(sites.site_points, site, axis=0), sites.site_points[site])
+        last = len(others) - (len(others) + 2) // 2
+        return np.sort(np.partition(others, last)[: last + 1])
+
+    def kept(neighbours: Floats, floor_km: Floats) -> Floats:
+        return neighbours[np.minimum(np.searchsorted(neighbours, floor_km), len(neighbours) - 1)]
+
+    # Its size is bounded by the limit on fits, not by the number of sites.
+    next_km = np.empty((count, count), np.float32)
+    for column, site in enumerate(tested):
+        next_km[:, column] = kept(neighbours_km(site), floors_km)
+
+    gaps_km = np.zeros(count)
+    waiting = np.ones(count, bool)
+    for settled, floor_km in enumerate(floors_km):
+        column = int(np.where(waiting, next_km[settled], np.inf).argmin())
+        waiting[column] = False
+        neighbours = neighbours_km(tested[column])
+        gaps_km[column] = neighbours[neighbours < kept(neighbours, floor_km) - 1e-6].max(initial=0)
+    return gaps_km

@@ -1,0 +1,82 @@
+"""kNNDM (Linnenbrink et al. 2024): folds whose test-to-training distances match deployment's."""
+
+import numpy as np
+
+from holdout_core.designs.held_out import Draw, HeldOut, by_fold, check_folds, deal
+from holdout_core.designs.mismatch import mismatch_km
+from holdout_core.designs.ward import ward
+from holdout_core.errors import HoldoutError
+from holdout_core.ground import Floats, Ints
+from holdout_core.sites.checked import Sites, distinct_points
+from holdout_core.study.kinds import Matched
+
+_CANDIDATES = 100
+# Every candidate is measured on a sample of the sites, and the most promising on all of them.
+_SAMPLE = 1500
+_FINALISTS = 6
+
+
+def choose(design: Matched, draw: Draw) -> list[HeldOut]:
+    sites, deployment_km = draw.sites, draw.deployment_km()
+    point_of_site, points = distinct_points(sites.site_points)
+    check_folds(design.folds, len(points), "distinct place")
+    if not _sites_are_closer(sites.neighbour_km, deployment_km):
+        return by_fold(sites, deal(len(points), design.folds, draw.random())[point_of_site], design.folds)
+
+    found = candidates(design, points, point_of_site)
+    if not found:
+        raise HoldoutError(
+            f"no {design.folds} folds keep every fold under {design.max_share:.0%} of the sites. Raise "
+            "max_share, or ask for more folds."
+        )
+    everyone = np.arange(len(point_of_site))
+    if len(everyone) > _SAMPLE:
+        # Evenly through the sites in order of position, which is a steadier sample than a random one.
+        sample = np.argsort(point_of_site, kind="stable")[
+            np.linspace(0, len(everyone) - 1, _SAMPLE).astype(int)
+        ]
+        rough = [fold_mismatch_km(sites, folds, sample, deployment_km) for folds in found]
+        found = [found[each] for each in np.sort(np.argsort(rough, kind="stable")[:_FINALISTS])]
+    best = min(found, key=lambda folds: round(fold_mismatch_km(sites, folds, everyone, deployment_km), 9))
+    return by_fold(sites, best, design.folds)
+
+
+def _sites_are_closer(neighbour_km: Floats, deployment_km: Floats) -> bool:
+    from scipy.stats import ks_2samp
+
+    exact = len(neighbour_km) * len(deployment_km) < 10_000
+    test = ks_2samp(neighbour_km, deployment_km, alternative="greater", method="exact" if exact else "asymp")
+    return bool(test.pvalue < 0.05)
+
+
+def candidates(design: Matched, points: Floats, point_of_site: Ints) -> list[Ints]:
+    """A fold for each site, from each count of clusters that keeps the folds small enough."""
+    sizes = np.bincount(point_of_site)
+    hierarchy = ward(points, sizes)
+    centred = points - np.average(points, axis=0, weights=sizes)
+    axis = np.linalg.eigh((centred.T * sizes) @ centred)[1][:, -1]
+    along = centred @ (axis * np.sign(axis[np.abs(axis).argmax()]))
+    most = max(design.folds, min(len(points), len(point_of_site) - 2))
+
+    found = []
+    for count in np.unique(np.geomspace(design.folds, most, _CANDIDATES).round().astype(int)):
+        cluster = hierarchy.cut(count)
+        size = np.bincount(cluster, sizes)
+        order = np.argsort(np.round(np.bincount(cluster, along * sizes) / size, 6), kind="stable")
+        large = size[order] >= sizes.sum() / design.folds
+        fold = np.empty(count, np.int16)
+        fold[order[large]] = np.arange(large.sum())
+        fold[order[~large]] = large.sum() + np.arange((~large).sum()) % max(1, design.folds - large.sum())
+        if np.bincount(fold, size).max() <= design.max_share * sizes.sum():
+            found.append(fold[cluster][point_of_site])
+    return found
+
+
+def fold_mismatch_km(sites: Sites, fold_of_site: Ints, measured: Ints, deployment_km: Floats) -> float:
+    """W, from some of the sites to the nearest site of another fold."""
+    points, fold = sites.site_points, fold_of_site[measured]
+    distances_km = [
+        sites.ground.nearest(points[measured[fold == each]], points[fold_of_site != each])[0]
+        for each in np.unique(fold)
+    ]
+    return mismatch_km(np.concatenate(distances_km), deployment_km)

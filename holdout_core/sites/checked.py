@@ -1,0 +1,216 @@
+"""A table and its column roles -> checked sites."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from holdout_core.errors import HoldoutError
+from holdout_core.finding import Finding
+from holdout_core.ground import Floats, Ground, Ints, Mask
+from holdout_core.limits import MAX_CLASSES
+from holdout_core.read_options import ReadOptions
+from holdout_core.reading import Table, read_table
+from holdout_core.sites.coordinates import check_coordinates
+from holdout_core.sites.guess import guess_task
+from holdout_core.study import Data
+from holdout_core.wording import count, listed
+
+
+@dataclass(frozen=True, eq=False)
+class Sites:
+    """Arrays with an entry per row, unless a comment says otherwise.
+
+    Sites and places are numbered in sorted order, so that no fold depends on the order of rows.
+    """
+
+    table: Table
+    data: Data  # with the table's own spelling of each name, and the CRS and task filled in
+    ground: Ground
+    x: Floats
+    y: Floats
+    usable: Mask
+    place: Ints  # -1 where unusable
+    places: Floats  # a point per distinct place
+    site: Ints  # -1 where unusable
+    site_names: pd.Index  # one per site
+    target: Floats  # for classes, the position in `classes`; NaN where missing
+    classes: tuple[str, ...]
+    findings: tuple[Finding, ...]
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    @cached_property
+    def rows(self) -> Ints:
+        """The usable rows."""
+        return np.flatnonzero(self.usable)
+
+    @cached_property
+    def rows_per_site(self) -> Ints:
+        return np.bincount(self.site[self.rows])
+
+    @cached_property
+    def place_row(self) -> Ints:
+        """One row at each place."""
+        row = np.empty(len(self.places), np.int64)
+        row[self.place[self.rows]] = self.rows
+        return row
+
+    @cached_property
+    def site_points(self) -> Floats:
+        """The middle of each site's distinct places."""
+        pairs = np.unique(self.site[self.rows] * len(self.places) + self.place[self.rows])
+        site, place = np.divmod(pairs, len(self.places))
+        sums = [np.bincount(site, self.places[place, axis]) for axis in range(3)]
+        return np.column_stack(sums) / np.bincount(site)[:, None]
+
+    @cached_property
+    def neighbour_km(self) -> Floats:
+        """Each site's distance to the nearest other site."""
+        if len(self.site_names) < 2:
+            raise HoldoutError("All rows are at one site, so none can be held out. Check the site column.")
+        return self.ground.nearest_other_km(self.site_points)
+
+    @cached_property
+    def extent_km(self) -> float:
+        """The diagonal of the box round the sites, leaving out strays."""
+        some = self.places[:: max(1, len(self.places) // 20_000)]
+        low, high = np.quantile(self.ground.plane(some).flatten(some), [0.005, 0.995], axis=0)
+        return float(np.hypot(*(high - low)))
+
+    def site_means(self, values: Floats) -> Floats:
+        """The mean of a value over each site's rows, NaN where it has none."""
+        means = pd.Series(values[self.rows]).groupby(self.site[self.rows]).mean()
+        return means.to_numpy()
+
+    def rows_of_sites(self, chosen: Mask) -> Ints:
+        return self.rows[chosen[self.site[self.rows]]]
+
+    def site_of_row(self) -> pd.Series:
+        """Each row's site as it is written out. An unusable row keeps the ID that it has."""
+        if self.data.site:
+            return self.table.ids(self.data.site)
+        return pd.Series(pd.Categorical.from_codes(self.site, self.site_names))
+
+
+def open_table(path: Path, options: ReadOptions) -> Table:
+    """Read a file, or give the table last read from it if the file has not changed since."""
+    try:
+        stat = path.stat()
+    except (OSError, ValueError):
+        raise HoldoutError(
+            f'There is no file "{path.name}". A path in a study starts from the study file\'s folder.'
+        ) from None
+    return _read_once(path, options, stat.st_mtime_ns, stat.st_size)
+
+
+@lru_cache(maxsize=6)
+def _read_once(path: Path, options: ReadOptions, _changed_ns: int, _size: int) -> Table:
+    return read_table(path, options)
+
+
+def open_sites(data: Data) -> Sites:
+    if data.path is None:
+        raise HoldoutError('data.path is missing. Name the table, as in path = "sites.csv".')
+    return check_sites(open_table(data.path, data.read), data)
+
+
+@lru_cache(maxsize=4)
+def check_sites(table: Table, data: Data) -> Sites:
+    data = _as_in_table(table, data)
+    assert data.crs
+    ground = Ground(data.crs)
+    x, y = table.coordinates(data.x), table.coordinates(data.y)
+    findings = check_coordinates(x, y, data.x, data.y, data.crs)
+    points = ground.points(x, y)
+    target, classes = _target(table, data)
+
+    lacking = {"usable coordinates": ~np.isfinite(points).all(axis=1)}
+    if data.site:
+        lacking[f'a site ID in "{data.site}"'] = table.ids(data.site).isna().to_numpy()
+    if data.target:
+        lacking[f'a value of "{data.target}"'] = np.isnan(target)
+    usable = ~np.logical_or.reduce(list(lacking.values()))
+    if not usable.any():
+        what = listed(what for what, rows in lacking.items() if rows.any())
+        raise HoldoutError(f"No row can be used: they lack {what}. Check the columns chosen, and the CRS.")
+    findings += [_unused(table, what, np.flatnonzero(rows)) for what, rows in lacking.items() if rows.any()]
+
+    place = np.full(len(table), -1)
+    place[usable], places = distinct_points(points[usable])
+    site = place
+    if data.site:
+        site, site_names = pd.factorize(table.ids(data.site).where(usable), sort=True)
+    else:
+        site_names = pd.RangeIndex(1, len(places) + 1)
+    return Sites(
+        table, data, ground, x, y, usable, place, places, site, site_names, target, classes, tuple(findings)
+    )
+
+
+def distinct_points(points: Floats) -> tuple[Ints, Floats]:
+    """Which distinct point each is, and those points in sorted order. They are told apart to 0.01 mm."""
+    keys = np.round(points, 8)
+    order = np.argsort(keys[:, 0])
+    # Sorting on three keys is slow, so only the rows that tie on the first are sorted on the others.
+    same = keys[order[1:], 0] == keys[order[:-1], 0]
+    tied = np.r_[same, False] | np.r_[False, same]
+    order[tied] = order[tied][np.lexsort(keys[order[tied]].T[::-1])]
+    first = np.r_[True, (np.diff(keys[order], axis=0) != 0).any(axis=1)]
+    which = np.empty(len(points), np.int64)
+    which[order] = np.cumsum(first) - 1
+    return which, points[order[first]]
+
+
+def _as_in_table(table: Table, data: Data) -> Data:
+    roles = ("x", "y", "target", "site", "time", "depth")
+    found: dict[str, object] = {role: table.find(name) for role in roles if (name := getattr(data, role))}
+    for role in ("features", "breakdown"):
+        found[role] = tuple(dict.fromkeys(map(table.find, getattr(data, role))))
+    if found["x"] == found["y"]:
+        raise HoldoutError(f'x and y are both the column "{data.x}". Choose two columns.')
+    found["crs"] = data.crs or table.crs
+    if not found["crs"]:
+        raise HoldoutError(
+            'data.crs is missing. Use "EPSG:4326" for degrees, or "km", "m" or "ft" for a grid.'
+        )
+    if data.target:
+        found["task"] = data.task or guess_task(table, data.target)
+    return data.model_copy(update=found)
+
+
+def _target(table: Table, data: Data) -> tuple[Floats, tuple[str, ...]]:
+    if not data.target:
+        return np.full(len(table), np.nan), ()
+    if data.task == "regression":
+        return table.numbers(data.target), ()
+    codes, classes = pd.factorize(categories(table, data.target), sort=True)
+    if not 2 <= len(classes) <= MAX_CLASSES:
+        raise HoldoutError(
+            f'The target "{data.target}" has {count(len(classes), "class", "classes")}, and between 2 and '
+            f'{MAX_CLASSES} are needed. Choose another column, or set task = "regression" for numbers.'
+        )
+    return np.where(codes < 0, np.nan, codes), tuple(classes)
+
+
+def categories(table: Table, name: str) -> pd.Series:
+    """A column as labels. In a column of numbers, 1 and 1.0 are one label."""
+    if table.kind(name) != "number":
+        return table.labels(name)
+    codes, values = pd.factorize(table.numbers(name))
+    return pd.Series(
+        pd.Categorical.from_codes(codes, [repr(v).removesuffix(".0") for v in values.tolist()])
+    ).astype("str")
+
+
+def _unused(table: Table, what: str, rows: Ints) -> Finding:
+    lines = listed([*map(table.line, rows[:3].tolist()), *rows[3:]], most=3)
+    return Finding(
+        "unused-rows",
+        "warn" if len(rows) > 0.05 * len(table) else "note",
+        f"Left out of every fold for lack of {what}: {count(len(rows), 'row')} ({lines}).",
+        "Fill in the cells if the rows should count.",
+    )

@@ -1,0 +1,1 @@
+"""Predictions -> scores, breakdowns, the expected error and findings."""

@@ -1,0 +1,73 @@
+"""What is to be learnt, as plain arrays that can travel to a worker."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from holdout_core.errors import HoldoutError
+from holdout_core.ground import Floats, Ints
+from holdout_core.reading import Table
+from holdout_core.sites.checked import Sites
+from holdout_core.sites.features import Features, features_of
+from holdout_core.study import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    features: Features
+    target: Floats  # in its own units, or the position of its class
+    classes: int  # 0 for regression
+    site: Ints
+    model: Model
+    seed: int
+    estimator: Any = None  # in place of the forest
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes whenever a round's predictions could. The number of trees is no part of it."""
+        features, model = self.features, self.model
+        treated = [(name in features.levels, name in model.regional_average) for name in features.names]
+        digest = hashlib.sha256(
+            repr((treated, self.classes, model.engine, model.log_target, self.seed)).encode()
+        )
+        for array in (*features.values.T, self.target, *([self.site] if model.regional_average else [])):
+            # NaN has many bit patterns.
+            digest.update(np.where(np.isnan(array), np.inf, array).astype("<f8").tobytes())
+        return digest.hexdigest()
+
+    def observed(self, rows: Ints) -> Floats:
+        """The target as a prediction would give it: one column, or a column of 0 and 1 for each class."""
+        target = self.target[rows, None]
+        return (target == np.arange(self.classes)).astype(float) if self.classes else target
+
+    def in_own_units(self, fitted: Floats) -> Floats:
+        return np.exp(fitted) if self.model.log_target else fitted
+
+
+def feature_names(sites: Sites, model: Model) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*sites.data.features, *model.regional_average)))
+
+
+def pose(
+    sites: Sites, model: Model, seed: int, estimator: Any = None, planned: Table | None = None
+) -> Problem:
+    """The problem for some sites. Any `planned` rows follow theirs, to be predicted."""
+    target = sites.data.target
+    if not target:
+        raise HoldoutError("There is no target. Name the column to predict (data.target in a study file).")
+    if not (names := feature_names(sites, model)):
+        raise HoldoutError("There are no features. List the columns to predict from (data.features).")
+    if model.log_target and sites.classes:
+        raise HoldoutError(f'log_target is for numbers, and "{target}" holds classes. Turn it off.')
+    if model.log_target and len(low := sites.rows[sites.target[sites.rows] <= 0]):
+        raise HoldoutError(
+            f'log_target needs values above zero, and "{target}" is {sites.target[low[0]]:g} on '
+            f"{sites.table.line(int(low[0]))}. Turn it off, or correct the {len(low):,} such cells."
+        )
+    if (np.abs(sites.target[sites.rows]) > 1e30).any():
+        raise HoldoutError(f'"{target}" holds numbers too large to score. Rescale or blank them.')
+    features = features_of(sites, names, model.regional_average, planned)
+    return Problem(features, sites.target, len(sites.classes), sites.site, model, seed, estimator)

@@ -1,0 +1,134 @@
+"""Remakes the simulated demos' tables: `python -m holdout_core.demos.simulate`.
+
+In both, the target depends on the features, on a surface that no column records, and on something of each
+site's own. A forest can learn the last two by heart at the sites it has seen, and nowhere else.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from holdout_core.demos import FOLDER
+from holdout_core.demos.fields import field
+
+# RandomState, unlike Generator, promises the same draws in every version of NumPy.
+SEED = 0
+TOWNS_KM = {
+    "Northgate": (20, 37),
+    "Westfield": (7, 24),
+    "Old Town": (23, 22),
+    "Southbank": (14, 8),
+    "Riverside": (33, 8),
+    "Hillcrest": (38, 31),
+}
+NEW_DISTRICT_KM = (51, 18)
+
+
+def branches(seed: int = SEED) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A year of monthly sales at the open branches, and at the planned ones."""
+    random = np.random.RandomState(seed)
+    district = np.repeat([*TOWNS_KM, "Eastmoor"], [25] * len(TOWNS_KM) + [40])
+    centres = TOWNS_KM | {"Eastmoor": NEW_DISTRICT_KM}
+    count = len(district)
+    points = np.array([centres[name] for name in district]) + random.normal(0, 3, (count, 2))
+    income, footfall, rivals, demand = (field(points, km, random) for km in (18, 8, 12, 14))
+    size = random.normal(size=count)
+    kind = random.choice(3, count, p=[0.45, 0.3, 0.25])
+    competitors = random.poisson(np.exp(1 + 0.4 * rivals))
+    level = (
+        200
+        + 42 * size
+        + 16 * income
+        + 20 * footfall
+        - 4 * competitors
+        + np.array([0, 25, -15])[kind]
+        + 22 * demand
+        + random.normal(0, 9, count)
+    )
+    sites = pd.DataFrame(
+        {
+            "branch": [f"B{number:03}" for number in range(1, count + 1)],
+            "district": district,
+            "x_km": points[:, 0].round(2),
+            "y_km": points[:, 1].round(2),
+            "setting": np.array(["high street", "retail park", "neighbourhood"])[kind],
+            "floor_area_m2": (600 * np.exp(0.35 * size)).round(-1).astype(int),
+            "local_income": (42_000 * np.exp(0.18 * income)).round(-2).astype(int),
+            "daily_footfall": pd.array((3000 * np.exp(0.35 * footfall)).round(-1), "Int64"),
+            "competitors": competitors,
+        }
+    )
+    sites.loc[random.choice(count, 6, replace=False), "daily_footfall"] = pd.NA
+
+    site, month = np.divmod(np.arange(count * 12), 12)
+    rows = sites.iloc[site].reset_index(drop=True)
+    rows.insert(4, "month", [f"2024-{number + 1:02}-01" for number in month])
+    season = 1 + 0.05 * np.cos(2 * np.pi * (month - 11) / 12)
+    sales = np.maximum(level[site] * season + random.normal(0, 12, len(rows)), 20)
+    rows["sales"] = (sales * 10).round().astype(int) * 100
+    planned = rows["district"] == "Eastmoor"
+    return rows[~planned], rows[planned].rename(columns={"sales": "true_sales"})
+
+
+def boreholes(seed: int = SEED) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Samples down holes drilled in eight campaigns, and down a grid of planned holes over the lease."""
+    random = np.random.RandomState(seed)
+    prospects = np.array([(2, 2), (3, 7), (2, 11), (8, 4), (9, 10), (14, 2), (14, 7), (17, 11)])
+    campaign = np.repeat(np.arange(len(prospects)), 20)
+    drilled = prospects[campaign] + random.normal(0, 0.7, (len(campaign), 2))
+    grid = np.mgrid[0.5:19:2, 1:13:2.2].reshape(2, -1).T
+    points = np.vstack([drilled, grid + random.normal(0, 0.2, grid.shape)])
+    count = len(points)
+    magnetic, gravity, cover, fluids = (field(points, km, random) for km in (5, 8, 6, 5))
+
+    hole, step = np.divmod(np.arange(count * 10), 10)
+    depth_m = 10 + 15 * step
+    rock = (depth_m > 35 + 12 * cover[hole]).astype(int) + (depth_m > 100 - 20 * gravity[hole])
+    sulphide = 0.7 * random.normal(size=count)[hole] + 0.7 * random.normal(size=len(hole))
+    batch = np.r_[campaign, random.randint(len(prospects), size=len(grid))][hole]
+    copper = (
+        900
+        + 130 * magnetic[hole]
+        + 70 * gravity[hole]
+        + 140 * sulphide
+        + np.array([-150, 0, 170])[rock]
+        + np.array([0, 30, -25])[batch % 3]
+        + 140 * fluids[hole]
+        + random.normal(0, 50, count)[hole]
+        + random.normal(0, 50, len(hole))
+    )
+    planned = hole >= len(drilled)
+    day = np.where(planned, 1100 + 2 * (hole - len(drilled)), 120 * batch + 3 * (hole % 20))
+    rows = pd.DataFrame(
+        {
+            "hole": [f"H{number + 1:03}" for number in hole],
+            "easting": (400_000 + 1000 * points[hole, 0]).round().astype(int),
+            "northing": (6_900_000 + 1000 * points[hole, 1]).round().astype(int),
+            "date": (np.datetime64("2022-02-01") + day).astype(str),
+            "lab": np.array(["Lab A", "Lab B", "Lab C"])[batch % 3],
+            "depth_m": depth_m,
+            "rock": np.array(["regolith", "basalt", "gabbro"])[rock],
+            "magnetic_nt": (250 + 60 * magnetic[hole]).round(1),
+            "gravity_mgal": (12 + 3 * gravity[hole]).round(2),
+            "cover_m": (35 + 12 * cover[hole]).clip(0).round(1),
+            "chargeability_ms": (14 * np.exp(0.3 * sulphide)).round(1),
+            "copper_ppm": np.maximum(copper, 10).round().astype(int),
+        }
+    )
+    return rows[~planned], rows[planned].rename(columns={"copper_ppm": "true_copper_ppm"})
+
+
+def tables() -> dict[Path, pd.DataFrame]:
+    """Each shipped file, and what belongs in it."""
+    made = {}
+    for name, (sites, planned) in {"branches": branches(), "boreholes": boreholes()}.items():
+        made[FOLDER / name / f"simulated_{name}.csv"] = sites
+        made[FOLDER / name / f"simulated_planned_{name}.csv"] = planned
+    return made
+
+
+if __name__ == "__main__":
+    for path, table in tables().items():
+        table.to_csv(path, index=False, lineterminator="\n")
+        print(f"{path}: {len(table):,} rows")

@@ -13,6 +13,9 @@ class ReadOptions(BaseModel):
     sheet: str | None = Field(default=None, description="The sheet of a workbook, or the layer of a map file")
     header_line: int | None = Field(default=None, ge=1, description="The line that holds the column names")
     encoding: str | None = Field(default=None, description="The text encoding, such as utf-8 or cp1252")
+    separator: Literal[",", ";", "\t", "|", " "] | None = Field(
+        default=None, description="What stands between the cells of a text file"
+    )
     decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark")
     date_order: Literal["day-first", "month-first"] | None = Field(
         default=None, description="How to read a date such as 03/04/2024"

@@ -1,0 +1,135 @@
+"""Which format a file is in, and the way from each to a table or to shapes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from holdout_core.errors import HoldoutError
+from holdout_core.read_options import ReadOptions
+from holdout_core.reading import delimited, frames, geojson, geopackage, shapefile, workbook
+from holdout_core.reading.cells import Records
+from holdout_core.reading.layer import Layer, Shapes, point_records, shapes_of, wkt_layer
+from holdout_core.reading.layout import find_records
+from holdout_core.reading.refusals import candidates, check_bytes, readable
+from holdout_core.reading.table import Table
+from holdout_core.wording import listed
+
+# Each format is named as a message would name it.
+_TEXT, _WORKBOOK, _PARQUET = "a text table", "a workbook", "Parquet"
+_GEOJSON, _GEOPACKAGE, _SHAPEFILE = "GeoJSON", "a GeoPackage", "a zipped shapefile"
+_FORMATS = {
+    **dict.fromkeys(("csv", "tsv", "txt"), _TEXT),
+    **dict.fromkeys(("xlsx", "xlsm", "xls", "ods"), _WORKBOOK),
+    "parquet": _PARQUET,
+    **dict.fromkeys(("geojson", "json"), _GEOJSON),
+    "gpkg": _GEOPACKAGE,
+    "zip": _SHAPEFILE,
+}
+SUFFIXES = tuple(_FORMATS)
+_WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+_DEFAULTS = ReadOptions()
+
+
+def read_table(path: Path, options: ReadOptions = _DEFAULTS) -> Table:
+    """The table in a file. Of several layers, it is the first that holds points, unless one is named."""
+    data, form = _load(path)
+    with readable(form):
+        first = None
+        for content in _contents(data, form, options):
+            if isinstance(content, Records):
+                return Table(_with_wkt_points(content), options)
+            if content.dimensions == {0}:
+                return Table(point_records(content), options)
+            first = first or content
+        assert first is not None
+        return Table(point_records(first), options)
+
+
+def table_from_frame(frame: pd.DataFrame, options: ReadOptions = _DEFAULTS) -> Table:
+    """A data frame as a table. Rows are counted by position, and the index is not used."""
+    return Table(_with_wkt_points(frames.frame_records(frame)), options)
+
+
+def read_shapes(path: Path, options: ReadOptions = _DEFAULTS) -> Shapes | None:
+    """The polygons in a file, or None if it holds points or is a plain table."""
+    data, form = _load(path)
+    # This spares a large table of points from being parsed twice.
+    if form == _TEXT and b"POLYGON" not in data.replace(b"\0", b"").upper():
+        return None
+    with readable(form):
+        others = []
+        for content in _contents(data, form, options):
+            layer = wkt_layer(content) if isinstance(content, Records) else content
+            if layer and 2 in layer.dimensions:
+                return shapes_of(layer)
+            others += [layer] if layer else []
+        return shapes_of(min(others, key=lambda layer: 1 in layer.dimensions)) if others else None
+
+
+def sheet_names(path: Path) -> list[str]:
+    """A workbook's sheets or a map file's layers. Other formats have none."""
+    data, form = _load(path)
+    with readable(form):
+        return workbook.sheet_names(data) if form == _WORKBOOK else _layer_names(data, form)
+
+
+def _load(path: Path) -> tuple[bytes, str]:
+    """A file's bytes and its format. Readers get only the bytes, so none can reach the files beside it."""
+    path = Path(path)
+    suffix = path.suffix.lower().removeprefix(".")
+    if suffix == "shp":
+        raise HoldoutError("A shapefile is several files. Zip the .shp, .shx, .dbf and .prj files together.")
+    if suffix not in _FORMATS:
+        endings = listed((f".{ending}" for ending in SUFFIXES), most=len(SUFFIXES))
+        raise HoldoutError(f'"{path.name}" is not a kind of file that is read. The kinds are {endings}.')
+    try:
+        if not path.is_file():
+            raise HoldoutError(f'There is no file "{path}". Check its name and its folder.')
+        check_bytes(path.stat().st_size)
+        data = path.read_bytes()
+    except OSError as error:
+        raise HoldoutError(f'"{path.name}" cannot be opened: {error.strerror}. Check the file.') from None
+    if not data:
+        raise HoldoutError("The file is empty: it has no rows. Check that it was saved in full.")
+    form = _FORMATS[suffix]
+    # Workbooks get renamed to .csv, and many programs export text under the name .xls.
+    if form == _TEXT or suffix == "xls":
+        form = _WORKBOOK if data.startswith(_WORKBOOK_STARTS) else _TEXT
+    if form == _TEXT and data[:200].lstrip().lower().startswith(
+        (b"<!doctype", b"<html", b"<?xml", b"<table")
+    ):
+        raise HoldoutError("The file is a web page or XML, not a table. Open it, and save it as CSV or xlsx.")
+    return data, form
+
+
+def _layer_names(data: bytes, form: str) -> list[str]:
+    if form == _GEOPACKAGE:
+        return geopackage.layer_names(data)
+    return shapefile.layer_names(data) if form == _SHAPEFILE else []
+
+
+def _contents(data: bytes, form: str, options: ReadOptions) -> Iterator[Records | Layer]:
+    """What the file holds: one table, or the layers to choose from."""
+    if form == _TEXT:
+        yield find_records(delimited.read_grid(data, options), options.header_line)
+    elif form == _WORKBOOK:
+        yield find_records(workbook.read_grid(data, options.sheet), options.header_line)
+    elif form == _PARQUET:
+        yield frames.read_parquet(data)
+    elif form == _GEOJSON:
+        yield geojson.read_layer(delimited.decode(data, options.encoding)[0])
+    else:
+        for name in candidates(_layer_names(data, form), options.sheet, "layer"):
+            if form == _GEOPACKAGE:
+                yield geopackage.read_layer(data, name)
+            else:
+                yield shapefile.read_layer(data, name, options.encoding)
+
+
+def _with_wkt_points(records: Records) -> Records:
+    """A table with no x and y of its own gets them from a column of well-known text."""
+    if {"x", "y"} <= {name.lower() for name in records.names}:
+        return records
+    layer = wkt_layer(records)
+    return point_records(layer) if layer else records

@@ -1,0 +1,145 @@
+"""Geometries with their attributes -> a table of points, or named polygons."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import shapely
+from pyproj import CRS
+from pyproj.exceptions import ProjError
+
+from holdout_core.errors import HoldoutError
+from holdout_core.reading.cells import Column, Records, mask_of, unique_names
+from holdout_core.reading.wkb import Geometries
+
+_CODE = re.compile(r"(epsg|esri|ogc)(?::[0-9.]*:|:|/[0-9.]+/)(\w+)$", re.I)
+# The ways in which a CRS definition can make PROJ open a file.
+_NAMES_A_FILE = re.compile(r"grids|init\s*=|file|extension|\bproj[ =-]|proj4|\\", re.I)
+_WKT = r"^(?i)(SRID=[0-9]+;)?(POINT|POLYGON|MULTIPOLYGON) ?Z?M? ?\([-+0-9.,eE() \n]*$"
+_NAME_WORDS = ("name", "nom", "nome", "nombre", "naam", "label", "title", "region", "district", "zone", "id")
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """Polygons, flat and in the file's own coordinates, each with a name of its own."""
+
+    names: tuple[str, ...]
+    geometries: tuple[shapely.Polygon | shapely.MultiPolygon, ...]
+    crs: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    attributes: Records
+    geometries: Geometries
+    crs: str | None
+
+    @property
+    def dimensions(self) -> set[int]:
+        """0 if there are points, 1 if lines, 2 if polygons."""
+        present = self.geometries[~shapely.is_empty(self.geometries)]
+        return set(np.unique(shapely.get_dimensions(present)).tolist()) - {-1}
+
+
+def safe_crs(definition: str | None) -> str | None:
+    """A file's CRS, as a code if it has one. None if it is unknown, or depends on another file."""
+    text = (definition or "").strip()
+    try:
+        if code := _CODE.search(text):
+            crs = CRS.from_authority(code[1].upper(), code[2].upper())
+        elif _NAMES_A_FILE.search(text):
+            return None
+        else:
+            crs = CRS.from_json(text) if text.startswith("{") else CRS.from_wkt(text)
+        crs = crs.to_2d()
+        if not (crs.is_geographic or crs.is_projected):
+            return None
+        # Coordinates are always taken as x, then y, so the order of the axes makes no difference.
+        if crs.equals("EPSG:4326", ignore_axis_order=True):
+            return "EPSG:4326"
+        authority = crs.to_authority()
+    except ProjError:
+        return None
+    return ":".join(authority) if authority else crs.to_wkt()
+
+
+def point_records(layer: Layer) -> Records:
+    """The attributes, after columns x and y. A line or a polygon is placed at its centre."""
+    records = layer.attributes
+    if not layer.dimensions:
+        return records
+    how = "The columns x and y come from the geometry"
+    points = layer.geometries
+    if (shapely.get_type_id(points) > 0).any():
+        points, how = shapely.centroid(points), f"{how}: each shape is placed at its centre"
+    xy = np.full((len(points), 2), np.nan)
+    found, rows = shapely.get_coordinates(points, return_index=True)
+    xy[rows] = found
+    names = [f"{name} (attribute)" if name.strip().lower() in ("x", "y") else name for name in records.names]
+    return replace(
+        records,
+        names=["x", "y", *names],
+        columns=[*(Column(pa.array(values, from_pandas=True)) for values in xy.T), *records.columns],
+        how=(*records.how, f"{how}.", *([] if layer.crs else ["The file gives no CRS that can be used."])),
+        crs=layer.crs,
+        other_names=["", "", *records.other_names],
+    )
+
+
+def shapes_of(layer: Layer) -> Shapes | None:
+    if layer.dimensions <= {0}:
+        return None
+    if layer.dimensions != {2}:
+        held = "polygons mixed with points or lines" if 2 in layer.dimensions else "lines"
+        raise HoldoutError(f"The file holds {held}. Save a file of polygons alone, or of points alone.")
+    rows = np.flatnonzero(~shapely.is_missing(layer.geometries) & ~shapely.is_empty(layer.geometries))
+    names = _feature_names(layer.attributes)
+    polygons = tuple(_polygon(layer.geometries[row], names[row]) for row in rows)
+    return Shapes(tuple(names[row] for row in rows), polygons, layer.crs)
+
+
+def wkt_layer(records: Records) -> Layer | None:
+    """A table in which one column holds points or polygons as well-known text."""
+    for column in records.columns:
+        if column.is_numeric or not pc.match_substring_regex(column.cells.slice(0, 20), _WKT).true_count:
+            continue
+        text = pc.if_else(pc.ends_with(column.cells, "EMPTY"), None, column.cells)
+        bare = pc.replace_substring_regex(text, "^(?i)SRID=[0-9]+;", "")
+        checked = pc.if_else(pc.match_substring_regex(text, _WKT), bare, None).to_numpy(zero_copy_only=False)
+        geometries = shapely.from_wkt(checked, on_invalid="ignore")
+        if (shapely.is_missing(geometries) & mask_of(text.is_valid())).any():
+            continue
+        srid = re.match("SRID=([0-9]+);", text.drop_null()[0].as_py(), re.I)
+        return Layer(records, geometries, safe_crs(f"EPSG:{srid[1]}") if srid else None)
+    return None
+
+
+def _polygon(geometry: shapely.Geometry, name: str) -> shapely.Polygon | shapely.MultiPolygon:
+    flat = shapely.force_2d(geometry)
+    if not (np.abs(shapely.get_coordinates(flat)) < 1e12).all():
+        raise HoldoutError(f'The polygon "{name}" has a corner that is no place. Correct it, or remove it.')
+    if isinstance(flat, shapely.Polygon | shapely.MultiPolygon) and flat.is_valid:
+        return flat
+    # Outlines drawn by hand often cross themselves.
+    mended = shapely.make_valid(flat, method="structure", keep_collapsed=False)
+    parts = [part for part in shapely.get_parts(shapely.get_parts(mended)) if part.area > 0]
+    if not parts:
+        raise HoldoutError(f'The polygon "{name}" encloses no area. Correct it, or remove it.')
+    return shapely.union_all(parts)
+
+
+def _feature_names(attributes: Records) -> tuple[str, ...]:
+    """From the attribute that is most like a name; a feature without one has its number."""
+    ranked = []
+    for place, (name, column) in enumerate(zip(attributes.names, attributes.columns, strict=True)):
+        words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
+        ranks = [rank for rank, word in enumerate(_NAME_WORDS) if word in words]
+        if ranks and (different := pc.count_distinct(column.cells).as_py()):
+            # Among a county's STATE_NAME and COUNTY_NAME, it is the one that tells the features apart.
+            ranked.append((ranks[0], -different, len(words), place))
+    if not ranked:
+        return unique_names([""] * len(attributes.lines), blank="{}")
+    text = attributes.columns[min(ranked)[-1]].text.to_pylist()
+    return unique_names((cell or "" for cell in text), blank="{}")

@@ -90,7 +90,10 @@ def read_grid(data: bytes, options: ReadOptions) -> Grid:
 def _separator(data: bytes) -> str:
     import clevercsv
 
-    sample = b"\n".join(data[:20_000].split(b"\n")[:60]).decode(errors="ignore")
+    # The top alone may be all preamble.
+    top = b"\n".join(data[:10_000].split(b"\n")[:30])
+    middle = data[max(len(top), len(data) // 2) :][:10_000].split(b"\n")[1:-1][:30]
+    sample = b"\n".join([top, *middle]).decode(errors="ignore")
     try:
         dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
     except clevercsv.Error:
@@ -147,7 +150,7 @@ def _records(stream: io.BytesIO, separator: str) -> Iterator[tuple[int, list[str
 def _batch(records: list[tuple[int, list[str]]]) -> _Batch:
     lines, rows = zip(*records, strict=True)
     widths = np.array([len(row) for row in rows])
-    check_shape(len(rows), int(widths.max()))
+    check_shape(len(rows), int(widths.max()), NOTE_LINES)
     return [pa.array(cells, pa.string()) for cells in zip_longest(*rows)], np.array(lines), widths
 
 

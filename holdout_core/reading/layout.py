@@ -45,7 +45,8 @@ def find_records(grid: Grid, header_line: int | None) -> Records:
 
     if header_line is None:
         # However long the preamble, the table starts where rows become about as full as most.
-        start = max(0, int(np.argmax(filled[rows] > np.median(filled[rows]) / 2)) - 2)
+        usual = np.median(filled[filled >= min(2, filled.max())])
+        start = max(0, int(np.argmax(filled[rows] > usual / 2)) - 2)
     elif header_line in grid.lines[rows]:
         start = int(np.searchsorted(grid.lines[rows], header_line))
     else:

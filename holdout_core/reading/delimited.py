@@ -61,8 +61,10 @@ def read_grid(data: bytes, options: ReadOptions) -> Grid:
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     data = data.rstrip(b"\n") + b"\n"
     separator = options.separator or _separator(data)
-    if b'"' not in data and b"\n\n" not in data:
-        check_shape(data.count(b"\n") - 1, 1, NOTE_LINES)
+    # Blank lines and quoted line breaks are not rows, but no real file has five lines for each.
+    breaks = data.count(b"\n")
+    if breaks > 5 * limits.MAX_ROWS or (b'"' not in data and b"\n\n" not in data):
+        check_shape(breaks - 1, 1, NOTE_LINES)
 
     batches: list[_Batch] = []
     rows = width = 0
@@ -70,7 +72,7 @@ def read_grid(data: bytes, options: ReadOptions) -> Grid:
         batches.append(batch)
         rows, width = rows + len(batch[1]), max(width, len(batch[0]))
         if rows > limits.MAX_ROWS + NOTE_LINES:
-            rows += data.count(b"\n") - batch[1][-1]
+            rows += breaks - batch[1][-1]
         check_shape(rows, width, NOTE_LINES)
     if not batches:
         raise HoldoutError("The file is empty: it has no rows. Check that it was saved in full.")

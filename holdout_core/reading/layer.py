@@ -59,10 +59,18 @@ def safe_crs(definition: str | None) -> str | None:
         # Coordinates are always taken as x, then y, so the order of the axes makes no difference.
         if crs.equals("EPSG:4326", ignore_axis_order=True):
             return "EPSG:4326"
-        authority = crs.to_authority()
+        authority = crs.to_authority("EPSG") or _epsg_twin(crs) or crs.to_authority()
     except ProjError:
         return None
     return ":".join(authority) if authority else crs.to_wkt()
+
+
+def _epsg_twin(crs: CRS) -> tuple[str, str] | None:
+    """A .prj file gives no order of axes, so PROJ does not match it to a code that has northing first."""
+    for match in crs.list_authority("EPSG", min_confidence=25)[:5]:
+        if CRS.from_epsg(match.code).to_wkt("WKT1_ESRI") == crs.to_wkt("WKT1_ESRI"):
+            return "EPSG", match.code
+    return None
 
 
 def point_records(layer: Layer) -> Records:

@@ -19,8 +19,9 @@ from holdout_core.wording import count, listed
 
 _WINDOW = 30
 _NOTE = re.compile(
-    r"[*†‡©]|# |```|(foot)?notes?\b|sources?\b|(exported|generated|printed)\b|\(\d+ rows", re.I
+    r"[*†‡©]|# |```|((foot)?note|source)s? ?([:.]|$)|(exported|generated|printed)\b|\(\d+ rows", re.I
 )
+_UNIT = re.compile(r"[(\[].*|.*/.*|dd|dms|.*\bdeg.*|.*met(re|er)s?|feet|units?", re.I)
 _TOTAL = re.compile(r"(grand |sub)?(totals?|totaal|totale|sum|summe|gesamt|mean|average)\s*:?", re.I)
 
 
@@ -160,9 +161,11 @@ def _is_second_header(top: _Rows, i: int, of_values: Mask) -> bool:
         # A dash stands for "no unit".
         return set(top.text[i]) <= {"", "-"} and bool(top.filled[i, of_values].all())
     different = {cell for cell, word in zip(top.text[i], top.words[i] & of_values, strict=True) if word}
-    # A row such as "W7, lost, lost" is a site with a fault.
-    many = words >= max(2, of_values.sum() / 2) and (len(different) > 1 or len(different.pop()) < 4)
-    return bool(many or (not top.words[i, ~of_values].any() and of_values.sum() > 1))
+    has_units = any(_UNIT.fullmatch(word) or read_number(f"1 {word}") for word in different)
+    if words >= max(2, of_values.sum() / 2):
+        # A row such as "W7, lost, lost" is a site with a fault.
+        return has_units or len(different) > 1
+    return has_units and not top.words[i, ~of_values].any()
 
 
 def _end_of_data(grid: Grid, body: Ints, in_use: Mask, of_values: Mask) -> int:
@@ -182,7 +185,7 @@ def _end_of_data(grid: Grid, body: Ints, in_use: Mask, of_values: Mask) -> int:
             end = at if _is_note(grid, body[:at], place, lead, marked=True) else end
         elif has_values or cells > max(1, in_use.sum() / 2):
             break
-        elif foot.words[i, place] and in_use.sum() > 1:
+        elif foot.words[i, place] and in_use.sum() > 1 and not (in_use[place] and in_use[:place].any()):
             apart = grid.lines[body[at]] - grid.lines[body[at - 1]] > 1
             out_of_place = of_values[place] or not in_use[place]
             if out_of_place or _is_note(grid, body[:at], place, lead, marked=apart and " " in lead):

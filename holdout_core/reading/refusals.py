@@ -56,7 +56,7 @@ def readable(what: str) -> Iterator[None]:
     """Turn whatever a format's library raises on a broken file into the product's own error."""
     try:
         yield
-    except (HoldoutError, KeyboardInterrupt, SystemExit):
+    except (HoldoutError, ImportError):
         raise
     except BaseException as error:
         # A panic in a Rust library is no `Exception`, and its class cannot be imported.

@@ -9,6 +9,7 @@ import shapely
 
 from holdout_core.errors import HoldoutError
 from holdout_core.reading.cells import Records
+from holdout_core.reading.delimited import decode
 from holdout_core.reading.frames import arrow_column
 from holdout_core.reading.layer import Layer, safe_crs
 from holdout_core.reading.refusals import check_shape, open_zip, unpack
@@ -44,6 +45,10 @@ def read_layer(data: bytes, name: str, encoding: str | None) -> Layer:
         raise HoldoutError(f'"{name}.shp" is not a shapefile. Export the layer again.')
     check_shape((len(parts["shx"]) - 100) // 8, 1)
     crs = safe_crs(parts.pop("prj", b"").decode("utf-8-sig", errors="replace"))
+
+    # An old shapefile names its encoding neither in a .cpg file nor in byte 29 of its table.
+    if encoding is None and "cpg" not in parts and (dbf := parts.get("dbf")) and not dbf[29]:
+        encoding = decode(dbf[int.from_bytes(dbf[8:10], "little") :], None)[1]
 
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         # No name from the archive reaches the disk.

@@ -1,34 +1,27 @@
 """A sheet of an Excel or OpenDocument workbook -> a grid of cells."""
 
 import re
-from collections.abc import Iterator
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
-from xml.parsers import expat
 
 import numpy as np
 
 from holdout_core.errors import HoldoutError
 from holdout_core.reading.cells import Grid, mixed_column
-from holdout_core.reading.refusals import NOTE_LINES, candidates, check_shape, open_zip, unpack
+from holdout_core.reading.refusals import NOTE_LINES, candidates, check_shape, open_zip
+from holdout_core.reading.workbook_size import check_workbook
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
-# The library holds a sheet as one block of 32 bytes a cell, and ends the process if it cannot get the memory.
-_MOST_CELLS = 50_000_000
-_FILLED_CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)([0-9]+)["'][^<>]*(?<!/)>""")
-
 
 def sheet_names(data: bytes) -> list[str]:
-    if data.startswith(b"PK"):
-        _check_extents(data)
     return _visible_first(_open(data))
 
 
 def read_grid(data: bytes, wanted: str | None) -> Grid:
     """The sheet that is asked for, or else the first that has numbers in it, as a cover sheet has not."""
-    is_ods = _check_extents(data) if data.startswith(b"PK") else False
+    is_ods = data.startswith(b"PK") and "content.xml" in open_zip(data).namelist()
     book = _open(data)
     names = _visible_first(book)
     sheet = None
@@ -53,6 +46,8 @@ def read_grid(data: bytes, wanted: str | None) -> Grid:
 def _open(data: bytes) -> "CalamineWorkbook":
     from python_calamine import CalamineWorkbook
 
+    if data.startswith(b"PK"):
+        check_workbook(data)
     return CalamineWorkbook.from_filelike(BytesIO(data))
 
 
@@ -82,57 +77,3 @@ def _fill_merged(rows: list[list[Any]], sheet: "CalamineSheet") -> int:
                 row[column - left] = rows[first - top][column - left]
                 filled += 1
     return filled
-
-
-def _check_extents(data: bytes) -> bool:
-    """Refuse a zipped workbook that is too large to load. True if it is OpenDocument."""
-    archive = open_zip(data)
-    for name in archive.namelist():
-        # Unpacking each member also shows that its declared size is true, which the library takes on trust.
-        content = unpack(archive, name)
-        if name == "content.xml":
-            _check_ods_extent(content)
-        elif b"sheetData" in content:
-            rows = columns = 0
-            for letters, row in _cell_addresses(content):
-                rows, columns = max(rows, row), max(columns, letters)
-            _check_extent(rows, columns)
-    return "content.xml" in archive.namelist()
-
-
-def _cell_addresses(sheet_xml: bytes) -> Iterator[tuple[int, int]]:
-    column_of: dict[bytes, int] = {}
-    for match in _FILLED_CELL.finditer(sheet_xml):
-        letters, row = match.groups()
-        if letters not in column_of:
-            column_of[letters] = sum((c - 64) * 26**i for i, c in enumerate(letters.upper()[:8][::-1]))
-        yield column_of[letters], int(row)
-
-
-def _check_ods_extent(content: bytes) -> None:
-    """An OpenDocument row or cell may say that it is repeated, any number of times."""
-    row = column = rows = columns = 0
-
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal row, column, rows, columns
-        if tag == "table:table":
-            row = rows = columns = 0
-        elif tag == "table:table-row":
-            row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
-        elif tag in ("table:table-cell", "table:covered-table-cell"):
-            column += int(attributes.get("table:number-columns-repeated", 1))
-            if any(key.startswith("office:") or key == "table:formula" for key in attributes):
-                rows, columns = row, max(columns, column)
-                _check_extent(rows, columns)
-
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = start
-    parser.Parse(content, True)
-
-
-def _check_extent(rows: int, columns: int) -> None:
-    if rows * columns > _MOST_CELLS:
-        raise HoldoutError(
-            f"A sheet has cells as far as row {rows:,} and column {columns:,}, and the limit is "
-            f"{_MOST_CELLS:,} cells. Delete any stray cells far from the table, or save the table as CSV."
-        )

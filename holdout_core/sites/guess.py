@@ -126,6 +126,8 @@ def _coordinate_pairs(table: Table, words: dict[str, set[str]]) -> list[tuple[st
 
     def axis(vocabulary: frozenset[str]) -> dict[str, set[str]]:
         named = {name: said - vocabulary for name, said in words.items() if said & vocabulary}
+        # Among a thousand columns x1, x2, ... the plainest names are enough to try.
+        named = dict(sorted(named.items(), key=lambda item: len(item[1]))[:20])
         return {n: s for n, s in named.items() if table.kind(n) == "number" or _reads(table.coordinates, n)}
 
     ranked = []
@@ -136,6 +138,8 @@ def _coordinate_pairs(table: Table, words: dict[str, set[str]]) -> list[tuple[st
         for x, x_rest in xs.items():
             for y, y_rest in ys.items():
                 plain = all(word in _BESIDE_AXIS or word.isdigit() for word in x_rest | y_rest)
+                # x1 and y2 are not a pair.
+                plain = plain and not any(word.isdigit() for word in x_rest ^ y_rest)
                 # As in "Latitude (N)" and "Longitude (E)".
                 alike = x_rest - _set("e w east west") == y_rest - _set("n s north south")
                 if x != y and (plain or alike):

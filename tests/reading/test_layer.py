@@ -79,6 +79,16 @@ def test_polygons(tmp_path, name):
     assert read_table(path).coordinates("x").tolist() == [0.5, 3, 6.5]
 
 
+def test_an_old_shapefile_has_its_encoding_and_its_code_found(tmp_path, read):
+    points, names = shapely.to_wkb(POINTS[:1]), [np.array(["Süd"], object)]
+    raw.write(
+        tmp_path / "a.shp", points, names, ["n"], crs="EPSG:3035", geometry_type="Point", encoding="cp1252"
+    )
+    (tmp_path / "a.cpg").unlink()
+    table = read(zipped({part.name: part.read_bytes() for part in tmp_path.iterdir()}), "a.zip")
+    assert (table.ids("n")[0], table.crs) == ("Süd", "EPSG:3035")
+
+
 def test_layers(tmp_path):
     path = write(write(tmp_path / "a.gpkg", SQUARES, "leases"), POINTS, "wells")
     assert sheet_names(path) == ["leases", "wells"]

@@ -33,7 +33,19 @@ def test_what_is_not_data_is_skipped_and_said(read, content, skipped):
 
 @pytest.mark.parametrize(
     "row",
-    ["D,,,", "D", "Mill Lane,,,", "D,lost,lost,lost", "D,NA,NA,NA", "Total,3,3,3", "Source A,1,1,1", ",,,5"],
+    [
+        "D,,,",
+        "D",
+        "Mill Lane,,,",
+        "D,lost,lost,lost",
+        "D,NA,NA,NA",
+        "D,TBD,TBD,",
+        "Note Hill,,,",
+        ",,,lost: flooded",
+        "Total,3,3,3",
+        "Source A,1,1,1",
+        ",,,5",
+    ],
 )
 def test_a_poor_row_is_still_a_row(read, row):
     assert len(read(f"{HEADER}{row}\n{ROWS}")) == 4

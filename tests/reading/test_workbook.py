@@ -81,6 +81,9 @@ def test_a_small_file_cannot_ask_for_endless_memory(read, monkeypatch):
         read(xlsx(lambda sheet: sheet.cell(2**20, 2**14, 1)), "a.xlsx")
     with pytest.raises(HoldoutError, match="row 1,000,000,001"):
         read(ods(10**9), "a.ods")
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 10**6)
+    with pytest.raises(HoldoutError, match="unpacks to"):
+        read(ods(10**6), "a.ods")
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 10_000)
     with pytest.raises(HoldoutError, match="unpacks to"):
         read(xlsx(), "a.xlsx")

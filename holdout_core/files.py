@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from holdout_core.errors import HoldoutError
@@ -45,3 +45,11 @@ def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
                 file.flush()
                 os.fsync(file.fileno())
         scratch.replace(path)
+
+
+def path_from(folder: Path, path: Path) -> Path:
+    """A path as a study file in `folder` should write it."""
+    # On Windows no relative path leads to another drive.
+    with suppress(ValueError):
+        return Path(os.path.relpath(path.resolve(), folder.resolve()))
+    return path.resolve()

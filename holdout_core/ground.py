@@ -15,7 +15,7 @@ from scipy.spatial import KDTree
 from holdout_core.errors import HoldoutError
 
 Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+Ints = NDArray[np.integer]
 Mask = NDArray[np.bool_]
 
 LOCAL_UNITS_KM = {"km": 1.0, "m": 0.001, "ft": 0.0003048}
@@ -147,7 +147,7 @@ class Ground:
         """An equal-area plane, in kilometres, centred on some points."""
         if self.is_local:
             return Plane(None)
-        lon, lat = lonlat_of(around.mean(axis=0))
+        lon, lat = map(float, lonlat_of(around.mean(axis=0)))
         return Plane(Proj(proj="laea", lon_0=round(lon, 6), lat_0=round(lat, 6), ellps="WGS84", units="km"))
 
 

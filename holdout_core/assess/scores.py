@@ -89,15 +89,11 @@ class Scorer:
         random = self.random
         scores |= _prefixed(
             "random",
-            scores_of(
-                random.predicted[theirs], random.observed[theirs], random.weight[theirs], random.fold[theirs]
-            ),
+            scores_of(random.predicted[theirs], random.observed[theirs], random.weight[theirs], random.fold[theirs]),
         )
         ours = np.nan
         if shared.any():
-            ours = error_of(
-                np.average(tested.loss[entries][shared], weights=1 / times[row][shared]), tested.split
-            )
+            ours = error_of(np.average(tested.loss[entries][shared], weights=1 / times[row][shared]), tested.split)
         gap = ours / scores[f"random_{name}"] - 1 if scores[f"random_{name}"] > 0 else np.nan
         return scores | {"shared_n": len(np.unique(rows[shared])), f"shared_{name}": ours, "gap": gap}
 
@@ -120,10 +116,7 @@ class Scorer:
         """A line for each feasible fold."""
         split = self.tested.split
         return pd.DataFrame(
-            split.keys(fold)
-            | {"trees": self.tested.trees}
-            | self.part(entries)
-            | self._range(entries, by_site=True)
+            split.keys(fold) | {"trees": self.tested.trees} | self.part(entries) | self._range(entries, by_site=True)
             for fold, entries in zip(split.feasible, _parts(self.tested.fold), strict=True)
         )
 
@@ -138,11 +131,7 @@ class Scorer:
     def pooled(self) -> dict[str, Any]:
         tested, split, name = self.tested, self.tested.split, main_score(self.tested.split)
         every = np.arange(len(tested.rows))
-        scores: dict[str, Any] = {
-            "trees": tested.trees,
-            **self.part(every),
-            **self._range(every, by_site=False),
-        }
+        scores: dict[str, Any] = {"trees": tested.trees, **self.part(every), **self._range(every, by_site=False)}
         if self.random:
             theirs = self.random_loss[tested.rows]
             both = np.isfinite(theirs)

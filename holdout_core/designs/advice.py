@@ -20,9 +20,7 @@ THIN_SHARE = 0.5
 ALIKE = 2.0
 # Past this factor, a holdout says next to nothing about deployment.
 UNLIKE = 4.0
-ASSUMPTION = (
-    "No deployment is given, so this assumes that the model will be used in a new area beside the sites."
-)
+ASSUMPTION = "No deployment is given, so this assumes that the model will be used in a new area beside the sites."
 
 
 @dataclass(frozen=True)
@@ -105,10 +103,7 @@ def suggest_widths(sites: Sites, use: Use | None) -> tuple[tuple[float, ...], st
     if use is not None:
         far_km = typical_km(use.distances_km)
         if sites.extent_km / 1000 < far_km / 2 <= widest_km:
-            wanted, why = (
-                [far_km / 2, min(far_km, widest_km)],
-                "half and all of deployment's typical distance",
-            )
+            wanted, why = ([far_km / 2, min(far_km, widest_km)], "half and all of deployment's typical distance")
     said = f"Beside 0, they are near {why}."
 
     if found := variograms(sites):

@@ -15,12 +15,7 @@ from holdout_core.sites.checked import Sites
 # Cached by fold, so that moving one region on the map leaves the others' work in place.
 @lru_cache(maxsize=64)
 def buffered(
-    sites: Sites,
-    held: HeldOut,
-    repeat: int,
-    widths_km: tuple[float, ...],
-    guarded: bool,
-    test_from: date | None,
+    sites: Sites, held: HeldOut, repeat: int, widths_km: tuple[float, ...], guarded: bool, test_from: date | None
 ) -> tuple[Fold, ...]:
     """The fold at each width."""
     # Each role outranks the one before it, so the rules combine by taking the maximum.

@@ -22,9 +22,7 @@ def choose(design: Clusters, draw: Draw) -> list[HeldOut]:
     sites = draw.sites
     points, distinct = _space(sites, design.space)
     check_folds(2 if design.folds == "elbow" else design.folds, distinct, "distinct place")
-    folds = (
-        elbow(spread_by_count(sites, design.space, draw.seed)) if design.folds == "elbow" else design.folds
-    )
+    folds = elbow(spread_by_count(sites, design.space, draw.seed)) if design.folds == "elbow" else design.folds
     cluster = k_means(points, folds, draw.seed)[0]
     if design.test_share is None:
         return by_fold(sites, cluster, folds)

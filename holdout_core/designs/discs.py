@@ -28,10 +28,13 @@ class _Circle:
 
 
 def choose(design: Discs, draw: Draw) -> list[HeldOut]:
-    discs = design.regions
+    return [_inside(draw.sites, disc) for disc in discs_of(design, draw.sites, draw.seed)]
+
+
+def discs_of(design: Discs, sites: Sites, seed: int) -> tuple[Disc, ...]:
     if design.count and design.radius_km:
-        discs = spread_evenly(draw.sites, design.count, design.radius_km, draw.seed)
-    return [_inside(draw.sites, disc) for disc in discs or ()]
+        return spread_evenly(sites, design.count, design.radius_km, seed)
+    return design.regions or ()
 
 
 def centre_of(sites: Sites, disc: Disc) -> Floats:
@@ -51,6 +54,7 @@ def _inside(sites: Sites, disc: Disc) -> HeldOut:
     return HeldOut(str(disc.name), np.flatnonzero(inside[sites.place] & sites.usable), circle)
 
 
+@lru_cache(maxsize=4)
 def spread_evenly(sites: Sites, count: int, radius_km: float, seed: int) -> tuple[Disc, ...]:
     """A disc on the most central place of each of `count` clusters, so that none is empty."""
     check_folds(count, len(sites.places), "distinct place")

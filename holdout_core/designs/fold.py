@@ -103,7 +103,11 @@ class Split:
 
     @property
     def label(self) -> str:
-        return f"{self.design} at {wording.width(self.buffer_km)}" if self.kind.takes_widths else self.design
+        if self.kind.takes_widths:
+            return f"{self.design} at {wording.width(self.buffer_km)}"
+        if self.kind.kind != "random" or "random" in self.design.lower():
+            return self.design
+        return "random rows" if self.design == "rows" else f"{self.design} (random rows)"
 
     @cached_property
     def feasible(self) -> tuple[Fold, ...]:

@@ -32,9 +32,7 @@ def choose(design: Matched, draw: Draw) -> list[HeldOut]:
     everyone = np.arange(len(point_of_site))
     if len(everyone) > _SAMPLE:
         # Evenly through the sites in order of position, which is a steadier sample than a random one.
-        sample = np.argsort(point_of_site, kind="stable")[
-            np.linspace(0, len(everyone) - 1, _SAMPLE).astype(int)
-        ]
+        sample = np.argsort(point_of_site, kind="stable")[np.linspace(0, len(everyone) - 1, _SAMPLE).astype(int)]
         rough = [fold_mismatch_km(sites, folds, sample, deployment_km) for folds in found]
         found = [found[each] for each in np.sort(np.argsort(rough, kind="stable")[:_FINALISTS])]
     best = min(found, key=lambda folds: round(fold_mismatch_km(sites, folds, everyone, deployment_km), 9))
@@ -58,7 +56,7 @@ def candidates(design: Matched, points: Floats, point_of_site: Ints) -> list[Int
     along = centred @ (axis * np.sign(axis[np.abs(axis).argmax()]))
     most = max(design.folds, min(len(points), len(point_of_site) - 2))
 
-    found = []
+    found: list[Ints] = []
     for count in np.unique(np.geomspace(design.folds, most, _CANDIDATES).round().astype(int)):
         cluster = hierarchy.cut(count)
         size = np.bincount(cluster, sizes)

@@ -86,9 +86,7 @@ def make_plan(study: Study, sites: Sites, use: Use | None) -> Plan:
     splits = tuple(
         split
         for name, design in designs.items()
-        for split in splits_of(
-            name, design, sites, use, design.widths(widths_km), holdout.seed, holdout.test_from
-        )
+        for split in splits_of(name, design, sites, use, design.widths(widths_km), holdout.seed, holdout.test_from)
     )
     headline = holdout.headline
     if headline is None:

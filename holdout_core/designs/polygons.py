@@ -32,10 +32,7 @@ class _Polygon:
             return self.area.outlines
         plane = self.sites.ground.plane(np.concatenate(self.area.outlines))
         flat = shapely.union_all(
-            [
-                shapely.Polygon(plane.flatten(ring)).buffer(0).simplify(buffer_km / 50)
-                for ring in self.area.outlines
-            ]
+            [shapely.Polygon(plane.flatten(ring)).buffer(0).simplify(buffer_km / 50) for ring in self.area.outlines]
         )
         rings = shapely.get_rings(shapely.get_parts(flat.buffer(buffer_km)))
         return [plane.lift(shapely.get_coordinates(ring)) for ring in rings]

@@ -16,7 +16,7 @@ def choose(design: Random, draw: Draw) -> list[HeldOut]:
     rows = draw.random().permutation(rows)
     stratum = np.nan_to_num(sites.target[rows])
     if not sites.classes:
-        stratum = np.searchsorted(np.quantile(stratum, np.arange(1, _STRATA) / _STRATA), stratum)
+        stratum = np.searchsorted(np.quantile(stratum, np.arange(1, _STRATA) / _STRATA), stratum) * 1.0
     rows = rows[np.argsort(stratum, kind="stable")]
 
     if design.folds:

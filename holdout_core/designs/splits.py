@@ -25,8 +25,7 @@ def held_out(name: str, design: Kind, sites: Sites, use: Use | None, seed: int) 
     try:
         # Only designs with no widths of their own look at deployment; the others stay cached when it moves.
         draws = [
-            Draw(sites, None if design.takes_widths or not design.guarded else use, seed, n)
-            for n in range(repeats)
+            Draw(sites, None if design.takes_widths or not design.guarded else use, seed, n) for n in range(repeats)
         ]
         first = _chosen(design, draws[0])
         if not first:
@@ -64,9 +63,7 @@ def splits_of(
             design,
             width_km,
             tuple(widths[at] for widths in by_fold),
-            lost=tuple(
-                widths[0].name for widths in by_fold if widths[0].feasible and not widths[at].feasible
-            ),
+            lost=tuple(widths[0].name for widths in by_fold if widths[0].feasible and not widths[at].feasible),
         )
         for at, width_km in enumerate(widths_km)
     )

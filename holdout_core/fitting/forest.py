@@ -13,28 +13,19 @@ from holdout_core.fitting.store import Round
 _ENGINES = {"sklearn": "sklearn.ensemble", "fast": "sklearnex.ensemble"}
 
 
-def forests(engine: str) -> Any:
-    try:
-        return import_module(_ENGINES[engine])
-    except ImportError:
-        raise HoldoutError(
-            'engine = "fast" needs scikit-learn-intelex, which runs on x86-64 Linux and Windows. Install '
-            'the `fast` extra, or use engine = "sklearn".'
-        ) from None
-
-
 def grow_round(prepared: Prepared, classes: int, engine: str, seed: int, grown: int, trees: int) -> Round:
     """The trees that follow the first `grown` of the forest with this seed."""
     random = np.random.RandomState(seed)
     random.randint(2**31 - 1, size=grown)
+    forests = import_module(_ENGINES[engine])
     if classes:
-        forest = forests(engine).RandomForestClassifier(trees, max_features="sqrt", random_state=random)
+        forest = forests.RandomForestClassifier(trees, max_features="sqrt", random_state=random)
     else:
-        forest = forests(engine).RandomForestRegressor(trees, max_features=1 / 3, random_state=random)
+        forest = forests.RandomForestRegressor(trees, max_features=1 / 3, random_state=random)
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         predicted = _fit_and_predict(forest.set_params(n_jobs=1), prepared, classes)
         importances = np.bincount(prepared.feature_of_column, np.nan_to_num(forest.feature_importances_))
-    return Round(predicted, importances, sklearn.__version__)
+    return Round(predicted, importances.astype(float), sklearn.__version__)
 
 
 def fit_estimator(prepared: Prepared, classes: int, estimator: Any) -> Round:

@@ -98,6 +98,4 @@ def _cluster(address: str) -> Iterator[Pool]:
                 lambda *call: client.submit(*call, pure=False),
             )
         except (TimeoutError, KilledWorker) as error:
-            raise HoldoutError(
-                f"The cluster has no working worker: {error} Start one, and run again."
-            ) from None
+            raise HoldoutError(f"The cluster has no working worker: {error} Start one, and run again.") from None

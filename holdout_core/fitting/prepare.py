@@ -30,14 +30,12 @@ def prepare(problem: Problem, train: Ints, predict: Ints) -> Prepared:
     features = problem.features
     x_train, x_predict, y = features.values[train], features.values[predict], problem.target[train]
     y = np.log(y) if problem.model.log_target else y
-    has_gaps = np.isnan(x_train).any(axis=0) | np.isnan(x_predict).any(axis=0)
+    has_gaps = np.isnan(x_train.sum(axis=0) + x_predict.sum(axis=0))
 
     def treatment(column: int) -> str:
         if features.names[column] in problem.model.regional_average:
             return "average"
-        return (
-            "labels" if features.names[column] in features.levels else "gaps" if has_gaps[column] else "whole"
-        )
+        return "labels" if features.names[column] in features.levels else "gaps" if has_gaps[column] else "whole"
 
     # Neighbouring columns that are treated alike share a step, which keeps them in the listed order.
     runs = [(how, list(columns)) for how, columns in groupby(range(len(features.names)), treatment)]
@@ -64,9 +62,7 @@ def _step(treatment: str, problem: Problem, train: Ints) -> Any:
         case "gaps":
             return SimpleImputer(strategy="median", keep_empty_features=True)
         case "labels" if problem.estimator is None:
-            return OrdinalEncoder(
-                handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-2
-            )
+            return OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-2)
         case "labels":
             # A tree can cut numbered labels apart; most other models would read an order into them.
             return OneHotEncoder(handle_unknown="ignore", sparse_output=False, max_categories=100)

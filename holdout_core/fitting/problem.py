@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -30,9 +31,7 @@ class Problem:
         """Changes whenever a round's predictions could. The number of trees is no part of it."""
         features, model = self.features, self.model
         treated = [(name in features.levels, name in model.regional_average) for name in features.names]
-        digest = hashlib.sha256(
-            repr((treated, self.classes, model.engine, model.log_target, self.seed)).encode()
-        )
+        digest = hashlib.sha256(repr((treated, self.classes, model.engine, model.log_target, self.seed)).encode())
         for array in (*features.values.T, self.target, *([self.site] if model.regional_average else [])):
             # NaN has many bit patterns.
             digest.update(np.where(np.isnan(array), np.inf, array).astype("<f8").tobytes())
@@ -51,14 +50,11 @@ def feature_names(sites: Sites, model: Model) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*sites.data.features, *model.regional_average)))
 
 
-def pose(
-    sites: Sites, model: Model, seed: int, estimator: Any = None, planned: Table | None = None
-) -> Problem:
-    """The problem for some sites. Any `planned` rows follow theirs, to be predicted."""
+def check_posable(sites: Sites, model: Model) -> None:
     target = sites.data.target
     if not target:
         raise HoldoutError("There is no target. Name the column to predict (data.target in a study file).")
-    if not (names := feature_names(sites, model)):
+    if not feature_names(sites, model):
         raise HoldoutError("There are no features. List the columns to predict from (data.features).")
     if model.log_target and sites.classes:
         raise HoldoutError(f'log_target is for numbers, and "{target}" holds classes. Turn it off.')
@@ -69,5 +65,15 @@ def pose(
         )
     if (np.abs(sites.target[sites.rows]) > 1e30).any():
         raise HoldoutError(f'"{target}" holds numbers too large to score. Rescale or blank them.')
-    features = features_of(sites, names, model.regional_average, planned)
+    if model.engine == "fast" and not find_spec("sklearnex"):
+        raise HoldoutError(
+            'engine = "fast" needs scikit-learn-intelex, which runs on x86-64 Linux and Windows. Install '
+            'the `fast` extra, or use engine = "sklearn".'
+        )
+
+
+def pose(sites: Sites, model: Model, seed: int, estimator: Any = None, planned: Table | None = None) -> Problem:
+    """The problem for some sites. Any `planned` rows follow theirs, to be predicted."""
+    check_posable(sites, model)
+    features = features_of(sites, feature_names(sites, model), model.regional_average, planned)
     return Problem(features, sites.target, len(sites.classes), sites.site, model, seed, estimator)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -48,19 +48,15 @@ def likely_cost(splits: tuple[Split, ...], features: int, model: Model) -> tuple
 
 def grow(
     problem: Problem, splits: tuple[Split, ...], store: RoundStore | None, scheduler: str | None = None
-) -> Iterator[Progress]:
+) -> Generator[Progress, None, None]:
     """Fit every feasible fold. Closing the iterator cancels the work; finished rounds stay in the store."""
     with ExitStack() as stack:
         # A user's own estimator has no key that could be trusted to change when it does.
         store = store if problem.estimator is None else None
-        yield from _Grower(
-            problem, splits, store, lambda work: stack.enter_context(open_pool(work, scheduler))
-        ).run()
+        yield from _Grower(problem, splits, store, lambda work: stack.enter_context(open_pool(work, scheduler))).run()
 
 
-def grow_all(
-    problem: Problem, splits: tuple[Split, ...], store: RoundStore | None = None
-) -> tuple[Predictions, ...]:
+def grow_all(problem: Problem, splits: tuple[Split, ...], store: RoundStore | None = None) -> tuple[Predictions, ...]:
     *_, last = grow(problem, splits, store)
     return last.predictions or ()
 
@@ -71,11 +67,7 @@ def _itself(value: Any) -> Any:
 
 class _Grower:
     def __init__(
-        self,
-        problem: Problem,
-        splits: tuple[Split, ...],
-        store: RoundStore | None,
-        start: Callable[[float], Pool],
+        self, problem: Problem, splits: tuple[Split, ...], store: RoundStore | None, start: Callable[[float], Pool]
     ) -> None:
         self.problem, self.store, self.start = problem, store, start
         fits = fits_of(problem, splits)
@@ -104,9 +96,7 @@ class _Grower:
                     self._begin(fit, number)
         while not all(tally.settled for tally in self.tallies):
             yield self._collect()
-        yield Progress(
-            1, 0, self._predictions(), True, self.fitted, tuple(self.keys), tuple(sorted(self.versions))
-        )
+        yield Progress(1, 0, self._predictions(), True, self.fitted, tuple(self.keys), tuple(sorted(self.versions)))
 
     def _open_users(self, fit: Fit) -> list[Tally]:
         return [tally for tally in self.users[fit] if not tally.settled]
@@ -126,9 +116,7 @@ class _Grower:
 
     def _begin(self, fit: Fit, number: int) -> None:
         problem = self.problem
-        if self.store and (
-            found := self.store.get(self._key(fit, number), (len(fit.rows), problem.classes or 1))
-        ):
+        if self.store and (found := self.store.get(self._key(fit, number), (len(fit.rows), problem.classes or 1))):
             self._take(fit, number, found)
             return
         if self.pool is None:
@@ -137,9 +125,7 @@ class _Grower:
         # scikit-learn takes a second to load, which a run that is all in the store never pays.
         from holdout_core.fitting import forest, prepare
 
-        prepared = self.prepared.get(fit) or self.pool.keep(
-            prepare.prepare, self.shared, fit.fold.train, fit.rows
-        )
+        prepared = self.prepared.get(fit) or self.pool.keep(prepare.prepare, self.shared, fit.fold.train, fit.rows)
         if (len(self.prepared) + 1) * problem.features.values.nbytes / 2 <= _KEPT_BYTES:
             self.prepared[fit] = prepared
         if problem.estimator is None:

@@ -33,9 +33,7 @@ class RoundStore:
                 if stored["about"].tolist()[:2] != [str(_FORMAT), key]:
                     return None
                 found = Round(stored["predicted"], stored["importances"], str(stored["about"][2]))
-                return (
-                    found if found.predicted.shape == shape and np.isfinite(found.predicted).all() else None
-                )
+                return found if found.predicted.shape == shape and np.isfinite(found.predicted).all() else None
         # A mangled archive can fail in any of a dozen ways, and each means the same: fit it again.
         except Exception:
             return None

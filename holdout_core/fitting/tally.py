@@ -31,13 +31,11 @@ def fits_of(problem: Problem, splits: tuple[Split, ...]) -> dict[Fold, Fit]:
     sharing: dict[bytes, list[Fold]] = {}
     for split in splits:
         for fold in split.feasible:
-            sharing.setdefault(hashlib.sha256(fold.train.astype("<i8")).digest(), []).append(fold)
-    fits = {}
+            sharing.setdefault(hashlib.sha256(fold.train.astype("<i8").data).digest(), []).append(fold)
+    fits: dict[Fold, Fit] = {}
     for trained, folds in sharing.items():
         rows = np.unique(np.concatenate([fold.test for fold in folds]))
-        key = hashlib.sha256(problem.digest.encode() + trained + rows.astype("<i8").tobytes()).hexdigest()[
-            :32
-        ]
+        key = hashlib.sha256(problem.digest.encode() + trained + rows.astype("<i8").tobytes()).hexdigest()[:32]
         fits |= dict.fromkeys(folds, Fit(key, folds[0], rows))
     return fits
 
@@ -66,6 +64,12 @@ class Predictions:
     @cached_property
     def loss(self) -> Floats:
         return squared_loss(self.predicted, self.observed)
+
+    @property
+    def error(self) -> float:
+        """The pooled RMSE, or for classes the Brier score."""
+        loss = float(np.average(self.loss, weights=self.weight))
+        return loss if self.problem.classes else math.sqrt(loss)
 
     @cached_property
     def distances_km(self) -> Floats:
@@ -130,9 +134,7 @@ class Tally:
         self._importances += trees * np.mean([rounds[fit].importances for fit in self.fits], axis=0)
         self._round_losses.append(self._mean_loss(predicted))
         if self.auto and self.rounds >= _AUTO_FEWEST_ROUNDS:
-            needed = rounds_to_settle(
-                self._round_losses, self._mean_loss(self._sum / self.trees), self.problem.classes
-            )
+            needed = rounds_to_settle(self._round_losses, self._mean_loss(self._sum / self.trees), self.problem.classes)
             self.wanted = min(needed, AUTO_MOST_TREES // ROUND_TREES)
 
     def _mean_loss(self, fitted: Floats) -> float:

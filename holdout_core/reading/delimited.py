@@ -140,8 +140,7 @@ def _records(stream: io.BytesIO, separator: str) -> Iterator[tuple[int, list[str
                 next(csv.reader(spanned, delimiter=separator, skipinitialspace=True, strict=True))
             except csv.Error:
                 raise HoldoutError(
-                    f'A quotation mark (") on line {number} is not closed where its cell ends. '
-                    "Close it, or remove it."
+                    f'A quotation mark (") on line {number} is not closed where its cell ends. Close it, or remove it.'
                 ) from None
         if cells:
             yield number, cells

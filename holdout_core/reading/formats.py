@@ -96,9 +96,7 @@ def _load(path: Path) -> tuple[bytes, str]:
     # Workbooks get renamed to .csv, and many programs export text under the name .xls.
     if form == _TEXT or suffix == "xls":
         form = _WORKBOOK if data.startswith(_WORKBOOK_STARTS) else _TEXT
-    if form == _TEXT and data[:200].lstrip().lower().startswith(
-        (b"<!doctype", b"<html", b"<?xml", b"<table")
-    ):
+    if form == _TEXT and data[:200].lstrip().lower().startswith((b"<!doctype", b"<html", b"<?xml", b"<table")):
         raise HoldoutError("The file is a web page or XML, not a table. Open it, and save it as CSV or xlsx.")
     return data, form
 

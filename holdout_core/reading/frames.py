@@ -67,9 +67,7 @@ def read_parquet(data: bytes) -> Records | Layer:
     # Text is read as a dictionary at first, since one long text can stand for a million.
     leaves = [about.schema.column(i).path for i in range(about.num_columns)]
     table = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=leaves).read()
-    check_bytes(
-        sum(_text_bytes(chunk) for column in table.columns for chunk in column.chunks), "The file unpacks to"
-    )
+    check_bytes(sum(_text_bytes(chunk) for column in table.columns for chunk in column.chunks), "The file unpacks to")
 
     geo = json.loads((about.metadata or {}).get(b"geo", b"{}"))
     geometry = geo.get("primary_column")

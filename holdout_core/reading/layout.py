@@ -18,9 +18,7 @@ from holdout_core.reading.refusals import option, quoted
 from holdout_core.wording import count, listed
 
 _WINDOW = 30
-_NOTE = re.compile(
-    r"[*†‡©]|# |```|((foot)?note|source)s? ?([:.]|$)|(exported|generated|printed)\b|\(\d+ rows", re.I
-)
+_NOTE = re.compile(r"[*†‡©]|# |```|((foot)?note|source)s? ?([:.]|$)|(exported|generated|printed)\b|\(\d+ rows", re.I)
 _UNIT = re.compile(r"[(\[].*|.*/.*|dd|dms|.*\bdeg.*|.*met(re|er)s?|feet|units?", re.I)
 _TOTAL = re.compile(r"(grand |sub)?(totals?|totaal|totale|sum|summe|gesamt|mean|average)\s*:?", re.I)
 
@@ -133,9 +131,7 @@ def _header(grid: Grid, top: _Rows, in_use: Mask, of_values: Mask) -> int | None
     above = range(two_running[0] if len(two_running) else len(top.rows))
     least = min(2, in_use.sum())
     possible = [
-        i
-        for i in above
-        if top.filled[i].sum() >= least and (words[i] or (not values[i] and not is_data.any()))
+        i for i in above if top.filled[i].sum() >= least and (words[i] or (not values[i] and not is_data.any()))
     ]
     if not of_values.any():
         # In a table of words alone, nothing but its place tells a header from a row.
@@ -244,9 +240,7 @@ def _check_widths(grid: Grid, widths: Ints, body: Ints, header: int, names: Sequ
         )
     named = max((place + 1 for place, name in enumerate(names) if name), default=width)
     if len(short := body[widths[body] < named]):
-        return [
-            f"The last cells are taken as blank in {count(len(short), 'short row')}: {_lines(grid, short)}."
-        ]
+        return [f"The last cells are taken as blank in {count(len(short), 'short row')}: {_lines(grid, short)}."]
     return []
 
 

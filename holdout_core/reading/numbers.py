@@ -134,9 +134,7 @@ def read_numbers(
     if options.detection_limits == "missing":
         values[above] = np.nan
     limited = below & ~undetected
-    return Numbers(
-        values, int(limited.sum()), int(undetected.sum()), int(above.sum()), int(coded.sum()), codes
-    )
+    return Numbers(values, int(limited.sum()), int(undetected.sum()), int(above.sum()), int(coded.sum()), codes)
 
 
 def _floats(cells: pa.Array) -> Floats:
@@ -171,19 +169,13 @@ def _refuse_words(column: Column, cells: Scan, name: str, where: Where, angles: 
         )
     if len(cells.first_row_by_unit) > 1:
         first, second = (
-            f"{quoted(column.cells[row].as_py())} on {where(row)}"
-            for row in list(cells.first_row_by_unit.values())[:2]
+            f"{quoted(column.cells[row].as_py())} on {where(row)}" for row in list(cells.first_row_by_unit.values())[:2]
         )
         raise HoldoutError(f'The column "{name}" mixes units: {first} and {second}. Convert it to one unit.')
 
 
 def _grouping_thousands(
-    column: Column,
-    cells: Scan,
-    name: str,
-    where: Where,
-    decimal: str | None,
-    file_mark: Callable[[str], str | None],
+    column: Column, cells: Scan, name: str, where: Where, decimal: str | None, file_mark: Callable[[str], str | None]
 ) -> Mask:
     """The doubtful cells whose mark groups thousands: by the user's word, the column's, or the file's."""
     if not cells.doubtful.any():

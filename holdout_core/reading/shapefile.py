@@ -33,13 +33,10 @@ def read_layer(data: bytes, name: str, encoding: str | None) -> Layer:
     parts = {
         member[-3:].lower(): unpack(archive, member)
         for member in archive.namelist()
-        if member[:-4].lower() == name.lower()
-        and member[-4:].lower() in (".shp", ".shx", ".dbf", ".cpg", ".prj")
+        if member[:-4].lower() == name.lower() and member[-4:].lower() in (".shp", ".shx", ".dbf", ".cpg", ".prj")
     }
     if "shx" not in parts:
-        raise HoldoutError(
-            f'The zip file lacks "{name}.shx". Zip the .shp, .shx, .dbf and .prj files together.'
-        )
+        raise HoldoutError(f'The zip file lacks "{name}.shx". Zip the .shp, .shx, .dbf and .prj files together.')
     # GDAL picks its driver by content, and some drivers follow links. With this start it can only pick one.
     if not parts["shp"].startswith(_MAGIC):
         raise HoldoutError(f'"{name}.shp" is not a shapefile. Export the layer again.')

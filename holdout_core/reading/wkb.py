@@ -26,9 +26,7 @@ def _skip(blob: bytes, at: int, *, nested: bool) -> int:
     integer = {0: ">I", 1: "<I"}[blob[at]]
     extra, kind = divmod(struct.unpack_from(integer, blob, at + 1)[0], 1000)
     if extra > 3 or not _POINT <= kind <= (_POLYGON if nested else 7):
-        raise HoldoutError(
-            "The file holds curves or nested collections. Convert them to plain points or polygons."
-        )
+        raise HoldoutError("The file holds curves or nested collections. Convert them to plain points or polygons.")
     vertex_bytes = (16, 24, 24, 32)[extra]
     if kind == _POINT:
         return at + 5 + vertex_bytes

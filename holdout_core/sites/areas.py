@@ -102,8 +102,7 @@ def shapes_in_file(path: Path, ground: Ground, options: ReadOptions) -> tuple[Sh
             return np.column_stack(ground.from_lonlat(*source.lonlat(*xy.T)))
 
         own = [
-            area_of(Shape(name=n, wkt=g.wkt), source).geometry
-            for n, g in zip(shapes.names, geometries, strict=True)
+            area_of(Shape(name=n, wkt=g.wkt), source).geometry for n, g in zip(shapes.names, geometries, strict=True)
         ]
         geometries = [shapely.transform(shapely.segmentize(g, g.length / 200), move) for g in own]
     return tuple(

@@ -146,9 +146,7 @@ def check_sites(table: Table, data: Data) -> Sites:
         site, site_names = pd.factorize(table.ids(data.site).where(usable), sort=True)
     else:
         site_names = pd.RangeIndex(1, len(places) + 1)
-    return Sites(
-        table, data, ground, x, y, usable, place, places, site, site_names, target, classes, tuple(findings)
-    )
+    return Sites(table, data, ground, x, y, usable, place, places, site, site_names, target, classes, tuple(findings))
 
 
 def distinct_points(points: Floats) -> tuple[Ints, Floats]:
@@ -174,9 +172,7 @@ def _as_in_table(table: Table, data: Data) -> Data:
         raise HoldoutError(f'x and y are both the column "{data.x}". Choose two columns.')
     found["crs"] = data.crs or table.crs
     if not found["crs"]:
-        raise HoldoutError(
-            'data.crs is missing. Use "EPSG:4326" for degrees, or "km", "m" or "ft" for a grid.'
-        )
+        raise HoldoutError('data.crs is missing. Use "EPSG:4326" for degrees, or "km", "m" or "ft" for a grid.')
     if data.target:
         found["task"] = data.task or guess_task(table, data.target)
     return data.model_copy(update=found)
@@ -201,9 +197,9 @@ def categories(table: Table, name: str) -> pd.Series:
     if table.kind(name) != "number":
         return table.labels(name)
     codes, values = pd.factorize(table.numbers(name))
-    return pd.Series(
-        pd.Categorical.from_codes(codes, [repr(v).removesuffix(".0") for v in values.tolist()])
-    ).astype("str")
+    return pd.Series(pd.Categorical.from_codes(codes, [repr(v).removesuffix(".0") for v in values.tolist()])).astype(
+        "str"
+    )
 
 
 def _unused(table: Table, what: str, rows: Ints) -> Finding:

@@ -53,10 +53,7 @@ def check_coordinates(x: Floats, y: Floats, x_name: str, y_name: str, crs: str) 
     elif in_degree_range(x, y) or in_degree_range(y, x):
         said = {*words_of(x_name), *words_of(y_name)}
         named = bool(said & LONGITUDE_WORDS and said & LATITUDE_WORDS)
-        message = (
-            f'"{x_name}" and "{y_name}" look like degrees ({_example(x, y)}), but the CRS is '
-            f'"{crs_name(crs)}".'
-        )
+        message = f'"{x_name}" and "{y_name}" look like degrees ({_example(x, y)}), but the CRS is "{crs_name(crs)}".'
         remedy = 'If they are longitude and latitude, set the CRS to "EPSG:4326".'
         if named:
             raise HoldoutError(f"{message} {remedy} If not, rename the columns.")
@@ -133,9 +130,7 @@ def _check_degrees(x: Floats, y: Floats, x_name: str, y_name: str) -> None:
         )
     named_backwards = LATITUDE_WORDS & set(words_of(x_name)) and LONGITUDE_WORDS & set(words_of(y_name))
     if named_backwards and off_if_swapped.sum() <= off.sum():
-        raise HoldoutError(
-            f"x is the longitude and y the latitude. {swap} If the names are wrong, change them."
-        )
+        raise HoldoutError(f"x is the longitude and y the latitude. {swap} If the names are wrong, change them.")
 
 
 def _on_globe(x: Floats, y: Floats) -> Mask:
@@ -176,11 +171,7 @@ def _likely_fix(ground: Ground, x: Floats, y: Floats, x_name: str, y_name: str) 
         ]
     else:
         slips += [
-            (
-                x * 1000,
-                y * 1000,
-                'They may be in kilometres: multiply them by 1,000, or set the CRS to "km".',
-            ),
+            (x * 1000, y * 1000, 'They may be in kilometres: multiply them by 1,000, or set the CRS to "km".'),
             (x * 0.3048, y * 0.3048, "They may be in feet: choose the version of this CRS in feet."),
             (x / 0.3048, y / 0.3048, "They may be in metres: choose the version of this CRS in metres."),
         ]
@@ -223,9 +214,7 @@ def find_crs(words: str, most: int = 20) -> list[tuple[str, str]]:
         else:
             continue
         familiar = 0 if code in _COMMON_NAMES else 1 if name.startswith(("WGS 84 /", "NAD83 /")) else 2
-        ranked.append(
-            (rank, authority != "epsg", familiar, not name.startswith("WGS"), len(name), code, name)
-        )
+        ranked.append((rank, authority != "epsg", familiar, not name.startswith("WGS"), len(name), code, name))
     return [(code, name) for *_, code, name in sorted(ranked)[:most]]
 
 

@@ -75,9 +75,7 @@ def at_planned_sites(table: Table, sites: Sites) -> Use:
                 "the sites' table."
             )
         if ground.is_local and not table.crs:
-            raise HoldoutError(
-                "The deployment is in degrees and the sites are on a local grid. Use the grid."
-            )
+            raise HoldoutError("The deployment is in degrees and the sites are on a local grid. Use the grid.")
         x_name, y_name = guess.x, guess.y
         ground = ground if ground.is_local else Ground(guess.crs)
     x, y = table.coordinates(x_name), table.coordinates(y_name)

@@ -11,12 +11,7 @@ from holdout_core.errors import HoldoutError
 from holdout_core.ground import Floats
 from holdout_core.limits import MAX_CLASSES
 from holdout_core.reading import Table
-from holdout_core.sites.coordinates import (
-    LATITUDE_WORDS,
-    LONGITUDE_WORDS,
-    look_like_degrees,
-    words_of,
-)
+from holdout_core.sites.coordinates import LATITUDE_WORDS, LONGITUDE_WORDS, look_like_degrees, words_of
 
 
 def _set(words: str) -> frozenset[str]:
@@ -131,10 +126,7 @@ def _coordinate_pairs(table: Table, words: dict[str, set[str]]) -> list[tuple[st
         return {n: s for n, s in named.items() if table.kind(n) == "number" or _reads(table.coordinates, n)}
 
     ranked = []
-    for in_degrees, xs, ys in (
-        (True, axis(LONGITUDE_WORDS), axis(LATITUDE_WORDS)),
-        (False, axis(_X), axis(_Y)),
-    ):
+    for in_degrees, xs, ys in ((True, axis(LONGITUDE_WORDS), axis(LATITUDE_WORDS)), (False, axis(_X), axis(_Y))):
         for x, x_rest in xs.items():
             for y, y_rest in ys.items():
                 plain = all(word in _BESIDE_AXIS or word.isdigit() for word in x_rest | y_rest)

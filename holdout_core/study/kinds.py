@@ -188,6 +188,5 @@ class Given(Kind):
 
 
 Design = Annotated[
-    Random | Groups | Clusters | Discs | Polygons | Blocks | LeaveOneOut | Matched | Given,
-    Field(discriminator="kind"),
+    Random | Groups | Clusters | Discs | Polygons | Blocks | LeaveOneOut | Matched | Given, Field(discriminator="kind")
 ]

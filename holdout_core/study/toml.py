@@ -101,11 +101,16 @@ def read_study(path: Path) -> Study:
     return with_paths(parse_study(content), lambda inner: path.absolute().parent / inner)
 
 
-def study_toml(study: Study, every_default: bool = True) -> str:
+def study_settings(study: Study, every_default: bool = True) -> dict[str, Any]:
+    """The study as plain values. Without `every_default`, what was left out stays out."""
     settings = study.model_dump(exclude_none=True, exclude_unset=not every_default)
     for name, design in study.designs.items():
         settings["designs"][name] = {"kind": design.kind, **settings["designs"][name]}
-    return tomli_w.dumps({"format": study.format, **_plain(settings)})
+    return {"format": study.format, **_plain(settings)}
+
+
+def study_toml(study: Study) -> str:
+    return tomli_w.dumps(study_settings(study))
 
 
 def _plain(value: Any) -> Any:

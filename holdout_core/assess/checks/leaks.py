@@ -1,0 +1,142 @@
+"""Features that already hold the answer, or that were prepared with every row in view."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from holdout_core.assess.checks.rounding import rounding_step
+from holdout_core.finding import Finding
+from holdout_core.ground import Floats, Ints
+from holdout_core.sites.checked import Sites
+from holdout_core.sites.features import features_of
+from holdout_core.wording import listed
+
+_FEWEST_GROUPS = 4
+# A match counts when an honest feature would show it less often than this.
+_BY_CHANCE = 1e-3
+_MOST_GROUPS = 3000
+
+
+def leak_findings(sites: Sites) -> Iterator[Finding]:
+    if sites.data.preprocessed:
+        yield Finding(
+            "leaked-preprocessing",
+            "hold",
+            "Columns were imputed, scaled or encoded over all rows, so test rows helped to shape training.",
+            "Start from the raw columns. Imputing and encoding are then done inside each fold.",
+        )
+    if not sites.data.target:
+        return
+    features = features_of(sites, sites.data.features)
+    scaled = []
+    for name, values in zip(features.names, features.values.T, strict=True):
+        is_text = name in features.levels
+        if leak := _leak(sites, values, is_text):
+            yield Finding(
+                "leaked-feature",
+                "hold",
+                f'The feature "{name}" is {leak}, so it hands each test row its own answer.',
+                "Remove it. For an average by district, list the district under regional_average instead.",
+            )
+        if not is_text and (sign := _prescaled(values[np.isfinite(values)])):
+            scaled.append(f'"{name}" ({sign})')
+    if scaled:
+        yield Finding(
+            "prescaled-feature",
+            "warn",
+            f"These look prepared over all rows: {listed(scaled)}.",
+            "Use the raw columns if you can. If they were prepared so, declare it (preprocessed = true).",
+        )
+
+
+def _leak(sites: Sites, values: Floats, is_text: bool) -> str:
+    known = np.isfinite(values) & np.isfinite(sites.target)
+    values, target = values[known], sites.target[known]
+    group, levels = pd.factorize(values)
+    if len(levels) < 2:
+        return ""
+    if sites.classes and len(levels) == len(np.unique(target)) <= len(values) / 3:
+        first = np.unique(group, return_index=True)[1]
+        if (target[first][group] == target).all():
+            return "the target under other labels"
+    if is_text:
+        return ""
+
+    step = rounding_step(levels)
+    if len(levels) > _MOST_GROUPS:
+        # A match must hold in every group, so a few thousand whole groups settle it.
+        some = group < _MOST_GROUPS
+        group, target, levels = group[some], target[some], levels[:_MOST_GROUPS]
+    if sites.classes:
+        shares = (_summarises(levels, group, (target == c) * 1.0, step, "mean") for c in np.unique(target))
+        return "the share of a class in each group, over all rows" if any(shares) else ""
+    for form in (target, *([np.log(target)] if target.min() > 0 else [])):
+        if _is_rescaled(levels[group], form, step):
+            return "the target itself, perhaps rescaled or rounded"
+        for statistic in ("mean", "median"):
+            if _summarises(levels, group, form, step, statistic):
+                return f"the {statistic} target of each group, over all rows"
+    return ""
+
+
+def _line(values: Floats, of: Floats) -> tuple[float, Floats]:
+    """The slope of the best straight line from `of` to `values`, and what it leaves."""
+    of, values = of - of.mean(), values - values.mean()
+    slope = float(of @ values / (of @ of)) if of.any() else 0.0
+    return slope, values - slope * of
+
+
+def _slack(values: Floats, step: float) -> float:
+    """Half a step of rounding and as much for the fitted line; or a trace, if scaling hid the rounding."""
+    return max(step, 1e-4 * float(values.std()))
+
+
+def _is_rescaled(values: Floats, target: Floats, step: float) -> bool:
+    if np.array_equal(values, target):
+        return True
+    distinct = len(np.unique(values))
+    if distinct < _FEWEST_GROUPS or not np.ptp(target):
+        return False
+    # Either may be the rounded one.
+    for rounded, exact, its_step in ((values, target, step), (target, values, rounding_step(target))):
+        miss = np.abs(_line(rounded, exact)[1]).max()
+        fine = min(distinct, len(np.unique(rounded))) >= 10 and len(values) >= 20
+        if miss <= 1e-4 * rounded.std() or (fine and miss <= 0.6 * its_step):
+            return True
+    return False
+
+
+def _summarises(levels: Floats, group: Ints, target: Floats, step: float, statistic: str) -> bool:
+    """Whether each distinct value is its own group's mean or median target, perhaps rescaled."""
+    if len(levels) < _FEWEST_GROUPS:
+        return False
+    summary = pd.Series(target).groupby(group).agg(statistic).to_numpy()
+    slope, left = _line(levels, summary)
+    if np.abs(left).max() > _slack(levels, step) or not slope:
+        return False
+    # An honest feature misses each group's summary by that group's sampling noise. With coarse values, such
+    # as a grade from 1 to 5, rounding hides that noise and a match proves nothing.
+    sizes = np.bincount(group)
+    within = np.sqrt(((target - summary[group]) ** 2).sum() / max(1, len(target) - len(levels)))
+    if not within:
+        return False
+    unscaled = np.abs(levels - summary).max() <= _slack(levels, step) / 2 + 1e-9
+    miss = max(np.abs(left).max(), 1e-12 * levels.std())
+    chances = np.sort(np.minimum(1, 0.8 * miss * np.sqrt(sizes) / abs(slope * within)))
+    # A fitted line can pass through two groups for nothing.
+    return bool(np.log(chances[0 if unscaled else 2 :]).sum() < np.log(_BY_CHANCE))
+
+
+def _prescaled(values: Floats) -> str:
+    if len(values) < 20 or len(np.unique(values[:5000])) < 10:
+        return ""
+    mean, spread = values.mean(), values.std()
+    if abs(mean) < 1e-3 and min(abs(spread - 1), abs(values.std(ddof=1) - 1)) < 1e-3:
+        return "mean 0 and spread 1"
+    if values.min() == 0 and values.max() == 1 and ((values == 0) | (values == 1)).sum() <= 4:
+        return "from exactly 0 to exactly 1"
+    at_mean = np.abs(values - mean) <= 1e-6 * spread
+    if at_mean.sum() >= 5 and not at_mean.all() and rounding_step(values[at_mean]) < 0.01:
+        return "gaps filled with the mean"
+    return ""

@@ -1,0 +1,116 @@
+"""What is wrong with where the sites are."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from holdout_core.assess.checks.rounding import is_multiple, rounding_step
+from holdout_core.finding import Finding
+from holdout_core.ground import EDGE_KM, Ints, chord_km
+from holdout_core.sites.checked import Sites
+from holdout_core.wording import count, distance, listed, width
+
+# Rows of one site that lie further than this from its middle are in another place.
+_SAME_SITE_KM = 0.1
+
+
+def place_findings(sites: Sites) -> Iterator[Finding]:
+    yield from _precision(sites)
+    yield from _strays(sites)
+    yield from _duplicates(sites)
+    yield from _catchments(sites)
+
+
+def _marked(rows: Ints) -> tuple[int, ...]:
+    return tuple(rows[:: max(1, len(rows) // 2000)].tolist())
+
+
+def _lines(sites: Sites, rows: Ints) -> str:
+    return listed([*map(sites.table.line, rows[:3].tolist()), *rows[3:]], most=3)
+
+
+def _names(sites: Sites, rows: Ints) -> str:
+    return listed(sites.site_names[np.unique(sites.site[rows])], most=3)
+
+
+def _precision(sites: Sites) -> Iterator[Finding]:
+    if len(sites.places) < 10:
+        return
+    x, y = sites.x[sites.rows], sites.y[sites.rows]
+    step = min(rounding_step(x), rounding_step(y))
+    unit_km = float(sites.ground.distance_km(*sites.ground.points([x[0]] * 2, [y[0], y[0] * (1 - 1e-6) - 1e-9])))
+    step_km = step * unit_km / abs(y[0] * 1e-6 + 1e-9)
+    remedy = "Use the full coordinates if they exist, or keep every buffer well above that distance."
+    if step_km >= 0.5 and step_km >= np.median(sites.ground.nearest_other_km(sites.places)) / 4:
+        message = f"Coordinates are rounded to about {distance(step_km)}, which is coarse for sites this close."
+        yield Finding("coordinate-quality", "warn", message, remedy)
+    elif sites.ground.is_degrees and step <= 1e-4:
+        coarse = sites.rows[is_multiple(x, 0.1) & is_multiple(y, 0.1) & ((x != 0) | (y != 0))]
+        # A millionth of the rows would be this round by chance.
+        if len(coarse) > 1e-4 * len(x):
+            message = (
+                "Coordinates rounded to a tenth of a degree (11 km), where the rest are fine: "
+                f"{count(len(coarse), 'row')} ({_lines(sites, coarse)})."
+            )
+            yield Finding("coordinate-quality", "warn", message, remedy, _marked(coarse))
+
+
+def _strays(sites: Sites) -> Iterator[Finding]:
+    at_zero = sites.usable & (sites.x == 0) & (sites.y == 0) & (not sites.ground.is_local)
+    remedy = "Correct those coordinates, or blank them to leave the rows out."
+    if len(rows := np.flatnonzero(at_zero)):
+        message = f"At 0, 0, which usually means no position: {count(len(rows), 'row')} ({_lines(sites, rows)})."
+        yield Finding("coordinate-quality", "warn", message, remedy, _marked(rows))
+    if len(sites.places) < 10:
+        return
+    from_middle = chord_km(sites.places, np.median(sites.places, axis=0))
+    far = from_middle > 8 * np.quantile(from_middle, 0.9, method="lower")
+    if len(rows := np.flatnonzero(far[sites.place] & sites.usable & ~at_zero)):
+        message = (
+            f"Far from all other sites, {distance(from_middle[far].min())} or more from their middle: "
+            f"{count(len(rows), 'row')} ({_lines(sites, rows)})."
+        )
+        yield Finding("coordinate-quality", "warn", message, remedy, _marked(rows))
+
+
+def _duplicates(sites: Sites) -> Iterator[Finding]:
+    if not sites.data.site:
+        return
+    site, place = sites.site[sites.rows], sites.place[sites.rows]
+    from_middle = chord_km(sites.places[place], sites.site_points[site])
+    if len(spread := np.unique(site[from_middle > _SAME_SITE_KM])):
+        rows = sites.rows[np.isin(site, spread)]
+        yield Finding(
+            "duplicate-sites",
+            "warn",
+            f"In more than one place, up to about {distance(2 * from_middle.max())} apart: "
+            f"{count(len(spread), 'site')} ({_names(sites, rows)}).",
+            "If these are different sites, give each its own ID. A site's rows never train and test together.",
+            _marked(rows),
+        )
+    # Where a place has two sites, some row there differs from whichever row stands for the place.
+    if len(shared := np.unique(place[site != sites.site[sites.place_row][place]])):
+        rows = sites.rows[np.isin(place, shared)]
+        yield Finding(
+            "duplicate-sites",
+            "note",
+            f"Two or more site IDs at the same coordinates: {count(len(shared), 'place')} "
+            f"(sites {_names(sites, rows)}).",
+            "If they are one site, give them one ID. The buffer step keeps them on one side either way.",
+            _marked(rows),
+        )
+
+
+def _catchments(sites: Sites) -> Iterator[Finding]:
+    radius_km = sites.data.catchment_km
+    if not radius_km or len(sites.site_names) < 2:
+        return
+    if (overlap := sites.neighbour_km < 2 * radius_km - EDGE_KM).any():
+        yield Finding(
+            "overlapping-catchments",
+            "warn",
+            f"{overlap.sum():,} of {count(len(overlap), 'site')} have a {width(radius_km)} catchment that "
+            "overlaps another's.",
+            f"A buffer of {width(2 * radius_km)} or more keeps test and training catchments apart.",
+            _marked(sites.rows_of_sites(overlap)),
+        )

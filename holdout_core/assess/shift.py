@@ -1,0 +1,49 @@
+"""How each feature's distribution differs between train, test and deployment."""
+
+import numpy as np
+import pandas as pd
+
+from holdout_core.designs.fold import Fold
+from holdout_core.ground import Floats, Ints
+from holdout_core.sites.features import Features
+
+_BINS = 14
+_MOST_ROWS = 20_000
+
+
+def feature_shift(features: Features, fold: Fold, planned: Ints) -> pd.DataFrame:
+    """A line for each feature, set of rows and bin, most shifted feature first.
+
+    `shift` is the share of rows that would have to change bin to match training: deployment's, if it has
+    features, and otherwise the test rows'.
+    """
+    sets = {"train": fold.train, "test": fold.test, "deployment": planned}
+    sets = {role: rows[:: max(1, len(rows) // _MOST_ROWS)] for role, rows in sets.items() if len(rows)}
+    tables = []
+    for name, column in zip(features.names, features.values.T, strict=True):
+        known = {role: values[np.isfinite(values)] for role, rows in sets.items() for values in [column[rows]]}
+        known = {role: values for role, values in known.items() if len(values)}
+        if "train" not in known or len(known) < 2:
+            continue
+        shares, bins = _binned(known, features.levels.get(name))
+        shift = np.abs(shares[list(shares)[-1]] - shares["train"]).sum() / 2
+        if name in features.dates:
+            bins["value"] = 1970 + bins["value"] / 365.2425
+        tables += [bins.assign(feature=name, role=role, share=share, shift=shift) for role, share in shares.items()]
+    if not tables:
+        return pd.DataFrame(columns=["value", "label", "feature", "role", "share", "shift"])
+    return pd.concat(tables, ignore_index=True).sort_values("shift", ascending=False, kind="stable")
+
+
+def _binned(known: dict[str, Floats], levels: tuple[str, ...] | None) -> tuple[dict[str, Floats], pd.DataFrame]:
+    if levels:
+        shares = {role: np.bincount(v.astype(int), minlength=len(levels)) / len(v) for role, v in known.items()}
+        common = np.sort(np.argsort(-sum(shares.values()), kind="stable")[:8])
+        bins = pd.DataFrame({"value": np.nan, "label": [*(levels[each] for each in common), "(others)"]})
+        shares = {role: np.r_[share[common], max(0, 1 - share[common].sum())] for role, share in shares.items()}
+        shown = len(common) + (len(common) < len(levels))
+        return {role: share[:shown] for role, share in shares.items()}, bins[:shown]
+    ends = np.array([np.quantile(values, [0.01, 0.99]) for values in known.values()])
+    edges = np.histogram_bin_edges(ends, _BINS)
+    shares = {role: np.histogram(v.clip(edges[0], edges[-1]), edges)[0] / len(v) for role, v in known.items()}
+    return shares, pd.DataFrame({"value": (edges[:-1] + edges[1:]) / 2, "label": ""})

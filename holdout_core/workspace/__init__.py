@@ -1,0 +1,1 @@
+"""Stored studies, locks and finished fits."""

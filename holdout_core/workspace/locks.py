@@ -1,0 +1,144 @@
+"""The record of what was settled before any score existed, kept per data and target."""
+
+import secrets
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, StringConstraints, ValidationError
+
+from holdout_core import wording
+from holdout_core.designs.plan import Plan
+from holdout_core.errors import HoldoutError
+from holdout_core.files import write_whole
+from holdout_core.finding import Finding
+from holdout_core.study import Holdout
+from holdout_core.study.kinds import Design
+from holdout_core.workspace.home import Workspace
+from holdout_core.workspace.identity import data_key, deployment_key, folds_key
+
+Key = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{16,32}$")]
+
+
+class Lock(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format: Literal[1] = 1
+    id: Key
+    data_key: Key
+    locked_at: AwareDatetime
+    headline: str
+    holdout: Holdout
+    designs: dict[str, Design]
+    site: str | None = None
+    crs: str
+    deployment: str
+    folds_key: str
+    deployment_key: str
+    unlocked_at: AwareDatetime | None = None
+    seen_at: AwareDatetime | None = None
+    scores: dict[str, float] = {}  # the headline's, as last seen
+
+    def same_test(self, other: "Lock") -> bool:
+        return (self.folds_key, self.deployment_key) == (other.folds_key, other.deployment_key)
+
+    def same_settings(self, other: "Lock") -> bool:
+        own, others = (lock.holdout.model_dump(exclude={"reason"}) for lock in (self, other))
+        designs, other_designs = (lock.model_dump(include={"designs"}) for lock in (self, other))
+        return self.same_test(other) and own == others and designs == other_designs
+
+    @property
+    def summary(self) -> str:
+        scores = [
+            f"{name.upper()} {wording.number(self.scores[name])}" for name in ("rmse", "brier") if name in self.scores
+        ]
+        return f"{self.headline} on {self.locked_at:%Y-%m-%d %H:%M} UTC ({', '.join(scores) or 'no score'})"
+
+
+def history(workspace: Workspace, key: str) -> list[Lock]:
+    """Every lock on some data and target, oldest first."""
+    locks = []
+    for path in workspace.locks(key).glob("*.json"):
+        try:
+            locks.append(Lock.model_validate_json(path.read_bytes()))
+        except ValidationError:
+            raise HoldoutError(
+                f'The lock "locks/{key}/{path.name}" in the workspace is damaged, or from a later release. '
+                "Restore it from a backup, upgrade, or move it away to go on without it."
+            ) from None
+    return sorted(locks, key=lambda lock: lock.locked_at)
+
+
+def save(workspace: Workspace, lock: Lock) -> Lock:
+    write_whole(
+        workspace.locks(lock.data_key) / f"{lock.id}.json", lock.model_dump_json(indent=1, exclude_none=True).encode()
+    )
+    return lock
+
+
+def proposed(plan: Plan) -> Lock:
+    """The lock that this plan would make now."""
+    return Lock(
+        id=secrets.token_hex(8),
+        data_key=data_key(plan.sites),
+        locked_at=datetime.now(UTC),
+        headline=plan.headline.label,
+        holdout=plan.study.holdout,
+        designs=plan.study.designs,
+        site=plan.sites.data.site,
+        crs=plan.sites.ground.crs,
+        deployment=plan.use.words if plan.use else "",
+        folds_key=folds_key(plan.headline),
+        deployment_key=deployment_key(plan.use),
+    )
+
+
+def take(workspace: Workspace, plan: Plan, lock_id: str | None = None) -> Lock:
+    """Lock a plan. The named lock, or else the latest, serves again if it still stands and says the same."""
+    new = proposed(plan)
+    with workspace.exclusive():
+        locks = history(workspace, new.data_key)
+        for old in [lock for lock in locks if lock.id == lock_id] + locks[-1:]:
+            if old.same_settings(new) and not old.unlocked_at:
+                if new.holdout.reason.strip() in ("", old.holdout.reason):
+                    return old
+                return save(workspace, old.model_copy(update={"holdout": new.holdout}))
+        return save(workspace, new)
+
+
+def mark_seen(workspace: Workspace, lock: Lock, scores: dict[str, float]) -> Lock:
+    return _amend(workspace, lock.data_key, lock.id, "seen_at", scores=scores) or lock
+
+
+def unlock(workspace: Workspace, key: str, lock_id: str) -> None:
+    _amend(workspace, key, lock_id, "unlocked_at")
+
+
+def _amend(workspace: Workspace, key: str, lock_id: str, moment: str, **fields: Any) -> Lock | None:
+    with workspace.exclusive():
+        for lock in history(workspace, key):
+            if lock.id == lock_id:
+                amended = lock.model_copy(update={moment: getattr(lock, moment) or datetime.now(UTC), **fields})
+                return lock if amended == lock else save(workspace, amended)
+    return None
+
+
+def lock_findings(lock: Lock, locks: list[Lock]) -> list[Finding]:
+    seen = [other for other in locks if other.seen_at and not other.same_settings(lock)]
+    if not seen:
+        return []
+    earlier = [other for other in seen if other.seen_at and other.seen_at < (lock.seen_at or datetime.now(UTC))]
+    listing = "; ".join(other.summary for other in seen)
+    if not (moved := [other for other in earlier if not other.same_test(lock)]):
+        message = f"The headline's test is as it was first locked, but other settings were also scored: {listing}."
+        return [Finding("changed-after-scores", "warn", message, "Report the headline, whatever the others gave.")]
+
+    what = "headline's folds" if any(other.folds_key != lock.folds_key for other in moved) else "deployment"
+    message = f"The {what} changed after scores on this data were seen. Earlier locks: {listing}."
+    if reason := lock.holdout.reason.strip():
+        return [
+            Finding(
+                "changed-after-scores", "warn", f"{message} Reason given: {reason}", "Report the earlier scores too."
+            )
+        ]
+    remedy = "Say why the test changed (holdout.reason in a study file). The change stays on record."
+    return [Finding("changed-after-scores", "hold", message, remedy)]

@@ -1,0 +1,191 @@
+"""The studies that the dashboard keeps: each a folder with one record and copies of its files."""
+
+import hashlib
+import re
+import secrets
+import shutil
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path, PureWindowsPath
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, ValidationError
+
+from holdout_core.designs.plan import Plan
+from holdout_core.errors import HoldoutError
+from holdout_core.files import staged, write_whole, writing
+from holdout_core.study import Study, changed, paths_in, study_settings, validated, with_paths
+from holdout_core.workspace import locks
+from holdout_core.workspace.home import Workspace
+
+_RECORD = "study.json"
+
+
+class _Record(BaseModel):
+    format: Literal[1] = 1
+    title: str
+    saved_at: AwareDatetime
+    data_keys: tuple[locks.Key, ...] = ()
+    lock_id: locks.Key | None = None
+    study: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Stored:
+    workspace: Workspace
+    id: str
+    title: str
+    study: Study
+    data_keys: tuple[str, ...] = ()  # all that it has been locked on; the last is its lock's
+    lock_id: str | None = None
+    saved_at: datetime | None = None
+
+    @property
+    def folder(self) -> Path:
+        return self.workspace.studies / self.id
+
+
+def plain_name(name: str | Path) -> str:
+    """The last part of a path from any system, with nothing that could lead out of a folder."""
+    safe = re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", PureWindowsPath(name).name).strip(". ")
+    return safe.encode(errors="replace")[-150:].decode(errors="ignore") or "file"
+
+
+def _place_of(name: str | Path, content: bytes) -> Path:
+    return Path("files", hashlib.sha256(content).hexdigest()[:12], plain_name(name))
+
+
+def create(
+    workspace: Workspace,
+    title: str,
+    study: Study,
+    files: Mapping[Path, bytes],
+    data_keys: tuple[str, ...] = (),
+    lock_id: str | None = None,
+) -> Stored:
+    """Store a study. Each path in it must be a key of `files`: none is ever opened."""
+    for path in paths_in(study):
+        if path not in files:
+            raise HoldoutError(f'The study needs the file "{plain_name(path)}". Upload them together.')
+    stored = Stored(workspace, secrets.token_hex(8), title, study, data_keys, lock_id)
+    stored = replace(stored, study=with_paths(study, lambda path: stored.folder / _place_of(path, files[path])))
+    workspace.make()
+    with staged(stored.folder) as scratch:
+        for path in paths_in(study):
+            write_whole(scratch / _place_of(path, files[path]), files[path])
+        write_whole(scratch / _RECORD, _record(stored))
+        scratch.rename(stored.folder)
+    return stored
+
+
+def _record(stored: Stored) -> bytes:
+    study = with_paths(stored.study, lambda path: path.relative_to(stored.folder))
+    record = _Record(
+        title=stored.title,
+        saved_at=datetime.now(UTC),
+        data_keys=stored.data_keys,
+        lock_id=stored.lock_id,
+        study=study_settings(study, every_default=False),
+    )
+    return record.model_dump_json(indent=1).encode()
+
+
+def load(workspace: Workspace, study_id: str) -> Stored | None:
+    if not re.fullmatch(r"[0-9a-f]{16}", study_id):
+        return None
+    folder = workspace.studies / study_id
+    try:
+        record = _Record.model_validate_json((folder / _RECORD).read_bytes())
+    except FileNotFoundError:
+        return None
+    except ValidationError:
+        raise HoldoutError(
+            "This stored study is damaged, or from a later release. Upgrade, or upload it again."
+        ) from None
+    study = with_paths(validated(Study, record.study), lambda path: folder / path)
+    return Stored(workspace, study_id, record.title, study, record.data_keys, record.lock_id, record.saved_at)
+
+
+def stored_studies(workspace: Workspace) -> list[Stored]:
+    """Those that can be opened, latest first."""
+    found = []
+    for folder in workspace.studies.glob("*"):
+        with suppress(HoldoutError):
+            found.append(load(workspace, folder.name))
+    return sorted(filter(None, found), key=lambda stored: str(stored.saved_at), reverse=True)
+
+
+def _amend(stored: Stored, change: Callable[[Stored], Stored]) -> Stored:
+    """Change the record as it is on disk now, which another tab may have changed."""
+    with stored.workspace.exclusive():
+        current = load(stored.workspace, stored.id)
+        if current is None:
+            raise HoldoutError("This study has been deleted. Open another.")
+        amended = change(current)
+        write_whole(stored.folder / _RECORD, _record(amended))
+        return amended
+
+
+def _locked_part(study: Study) -> str:
+    data = study.data.model_dump(include={"path", "x", "y", "crs", "target", "site", "time", "read"})
+    return repr((data, study.model_dump(include={"holdout", "designs", "deployment"})))
+
+
+def revise(stored: Stored, change: Callable[[Study], Study]) -> Stored:
+    def revised(current: Stored) -> Stored:
+        study = change(current.study)
+        if current.lock_id and _locked_part(study) != _locked_part(current.study):
+            raise HoldoutError("This study is locked. Unlock it on the Design page to change its test.")
+        return replace(current, study=study)
+
+    return _amend(stored, revised)
+
+
+def revise_with_file(stored: Stored, name: str, content: bytes, change: Callable[[Study, Path], Study]) -> Stored:
+    """The file is kept only if the study then names it."""
+    path = stored.folder / _place_of(name, content)
+    write_whole(path, content)
+    try:
+        stored = revise(stored, lambda study: change(study, path))
+    finally:
+        if path not in paths_in(stored.study):
+            path.unlink(missing_ok=True)
+    return stored
+
+
+def lock(stored: Stored, plan: Plan) -> Stored:
+    taken = locks.take(stored.workspace, plan)
+
+    def locked(current: Stored) -> Stored:
+        if current.study != stored.study:
+            raise HoldoutError("This study was changed in another tab. Look it over, then lock it again.")
+        keys = (*(key for key in current.data_keys if key != taken.data_key), taken.data_key)
+        return replace(current, study=plan.study, data_keys=keys, lock_id=taken.id)
+
+    return _amend(stored, locked)
+
+
+def unlock(stored: Stored) -> Stored:
+    if stored.lock_id:
+        locks.unlock(stored.workspace, stored.data_keys[-1], stored.lock_id)
+
+    def unlocked(current: Stored) -> Stored:
+        # A reason excuses one change, not the next.
+        study = changed(current.study, holdout=changed(current.study.holdout, reason=""))
+        return replace(current, study=study, lock_id=None)
+
+    return _amend(stored, unlocked)
+
+
+def delete(stored: Stored) -> None:
+    """Remove a study, its files, and the fits that no other study uses. Locks stay: they are the record."""
+    workspace = stored.workspace
+    with workspace.exclusive():
+        with staged(stored.folder) as scratch, suppress(FileNotFoundError):
+            stored.folder.rename(scratch)
+        in_use = {key for other in stored_studies(workspace) for key in other.data_keys}
+        for key in set(stored.data_keys) - in_use:
+            with writing(workspace.root):
+                shutil.rmtree(workspace.fits(key), ignore_errors=True)

@@ -1,0 +1,47 @@
+"""summary.json: the verdict and what it rests on."""
+
+import json
+import math
+from typing import Any
+
+import numpy as np
+
+from holdout_core.result import Result
+
+
+def summary(result: Result) -> dict[str, Any]:
+    expected, sites = result.expected, result.plan.sites
+    found = {
+        "format": 1,
+        "verdict": result.verdict,
+        "headline": result.headline,
+        "expected": expected and {result.score_name: expected.error, "low": expected.low, "high": expected.high},
+        "findings": [
+            {"code": each.code, "level": each.level, "message": each.message, "remedy": each.remedy}
+            for each in result.findings
+        ],
+        "lock": result.lock.id,
+        "locks": [lock.model_dump(mode="json", exclude_none=True) for lock in result.locks],
+        "data": {
+            "hash": result.lock.data_key,
+            "rows": len(sites),
+            "sites": len(sites.site_names),
+            "simulated": sites.data.simulated,
+        },
+        "versions": result.versions,
+    }
+    if result.true_error is not None:
+        found["truth"] = {result.score_name: result.true_error}
+    return _plain(found)
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no NaN: an undefined number is null."""
+    if isinstance(value, dict):
+        return {key: _plain(inner) for key, inner in value.items()}
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def summary_json(result: Result) -> str:
+    return json.dumps(summary(result), indent=1, ensure_ascii=False) + "\n"

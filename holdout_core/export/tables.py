@@ -1,0 +1,97 @@
+"""The CSV files, each made piece by piece so that a large one is never whole in memory."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import IO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
+
+from holdout_core.assess.breakdowns import confusion
+from holdout_core.designs.fold import ROLES, Split
+from holdout_core.fitting.tally import Predictions
+from holdout_core.result import Result
+
+Pieces = Iterable[pd.DataFrame]
+_FORMULA = r"\s*[=+\-@]|[\t\r]"
+_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+
+
+def as_text(cells: pd.Series) -> pd.Series:
+    """Cells that a spreadsheet would run as a formula get an apostrophe in front. Numbers need none."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        labels = as_text(cells.cat.categories.to_series())
+        return cells.cat.rename_categories(labels) if labels.is_unique else as_text(cells.astype("str"))
+    if not isinstance(cells.dtype, pd.StringDtype):
+        return cells
+    runs = cells.str.match(_FORMULA)
+    return cells.mask(runs & ~cells.str.fullmatch(_NUMBER), "'" + cells) if runs.any() else cells
+
+
+def write_csv(pieces: Pieces, file: IO[bytes]) -> None:
+    for number, piece in enumerate(pieces):
+        columns = {name: pa.Array.from_pandas(as_text(cells)) for name, cells in piece.items()}
+        csv.write_csv(pa.table(columns), file, csv.WriteOptions(include_header=not number, batch_size=16_384))
+
+
+def _same(value: str, rows: int) -> pd.Categorical:
+    return pd.Categorical.from_codes(np.zeros(rows, np.int8), [value])
+
+
+def fold_rows(splits: Sequence[Split]) -> Iterator[pd.DataFrame]:
+    """A piece for each fold, with a line for each row of the table."""
+    sites = splits[0].sites
+    fixed = {"row": np.arange(len(sites)), "site": sites.site_of_row().array, "x": sites.x, "y": sites.y}
+    for split in splits:
+        for fold in split.folds:
+            names = {"design": _same(split.design, len(sites)), "fold": _same(fold.name, len(sites))}
+            role = pd.Categorical.from_codes(fold.roles, ROLES)
+            yield pd.DataFrame(split.keys(fold) | names | fixed | {"role": role}, copy=False)
+
+
+def fold_counts(splits: Sequence[Split]) -> pd.DataFrame:
+    return pd.concat([split.counts() for split in splits], ignore_index=True)
+
+
+def class_counts(splits: Sequence[Split]) -> pd.DataFrame:
+    sites = splits[0].sites
+    label = sites.target[sites.rows].astype(int) * len(ROLES)
+    return pd.DataFrame(
+        split.keys(fold) | {"class": name} | dict(zip(ROLES, counts, strict=True))
+        for split in splits
+        for fold in split.folds
+        for cells in [np.bincount(label + fold.roles[sites.rows], minlength=len(sites.classes) * len(ROLES))]
+        for name, counts in zip(sites.classes, cells.reshape(-1, len(ROLES)), strict=True)
+    )
+
+
+def prediction_rows(tested: Predictions) -> pd.DataFrame:
+    split, classes = tested.split, tested.split.sites.classes
+    folds = pd.DataFrame(map(split.keys, split.feasible)).take(tested.fold).reset_index(drop=True)
+    values = {"observed": tested.observed, "predicted": tested.predicted}
+    shown = {
+        name: pd.Categorical.from_codes(value.argmax(axis=1), classes) if classes else value[:, 0]
+        for name, value in values.items()
+    }
+    shares = {f"p_{name}": tested.predicted[:, each] for each, name in enumerate(classes)}
+    return folds.assign(row=tested.rows, **shown, distance_km=tested.distances_km, **shares)
+
+
+def fold_tables(splits: Sequence[Split]) -> dict[str, Callable[[], Pieces]]:
+    return {"folds.csv": lambda: fold_rows(splits), "fold_counts.csv": lambda: [fold_counts(splits)]}
+
+
+def result_tables(result: Result) -> dict[str, Callable[[], Pieces]]:
+    """Each file's name, and what makes it when it is asked for."""
+    splits = result.plan.splits
+    tables = fold_tables(splits) | {
+        "predictions.csv": lambda: map(prediction_rows, result.tested.values()),
+        "scores.csv": lambda: [result.scores],
+        "region_scores.csv": lambda: [result.region_scores],
+        "breakdowns.csv": lambda: [pd.concat(map(result.breakdown, result.breakdown_columns))],
+    }
+    if result.plan.sites.classes:
+        tables["class_counts.csv"] = lambda: [class_counts(splits)]
+        tables["confusion.csv"] = lambda: map(confusion, result.scored)
+    return tables

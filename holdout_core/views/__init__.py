@@ -1,0 +1,1 @@
+"""Results -> maps, charts, tables, sentences, the story and the report. No Streamlit here."""

@@ -1,0 +1,87 @@
+"""A scene as a pydeck map."""
+
+import json
+import math
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pydeck
+from pydeck.bindings.json_tools import default_serialize
+
+from holdout_core.ground import Floats
+from holdout_core.views import palette
+from holdout_core.views.scene import Scene
+from holdout_core.views.sheet import MERCATOR_RADIUS_KM, coasts
+
+TILE_HOST = "basemaps.cartocdn.com"
+
+
+class _CompactDeck(pydeck.Deck):
+    def to_json(self) -> str:
+        # pydeck indents its JSON, which makes a map several times larger and slower.
+        return json.dumps(self, default=default_serialize, separators=(",", ":"))
+
+
+def deck_of(scene: Scene, height_px: int, aspect: float, tiles: str | None = None) -> pydeck.Deck:
+    """`tiles` is "light" or "dark" for a street map. Without it, the map calls no host."""
+    sheet, view = scene.sheet, scene.view
+    per_pixel = view.units_per_pixel(height_px, aspect)
+    tiles = tiles if sheet.middle_lon is not None else None
+
+    def placed(flat: Floats) -> list[list[float]]:
+        flat = np.nan_to_num(flat, posinf=0, neginf=0)
+        # Without tiles, positions are pixels from the middle: short to send, and exact at any zoom.
+        return (sheet.lonlat(flat).round(6) if tiles else ((flat - [view.u, view.v]) / per_pixel).round(1)).tolist()
+
+    def layer(kind: str, number: int, data: list[Any], **style: Any) -> pydeck.Layer:
+        return pydeck.Layer(kind, data, id=f"{kind}-{number}", **style)
+
+    def paths(number: int, lines: list[Floats], colour: str, width_px: float) -> pydeck.Layer:
+        style = {"get_color": palette.rgba(colour), "get_width": width_px, "width_units": "'pixels'"}
+        return layer("PathLayer", number, [placed(path) for path in lines], get_path="-", **style)
+
+    layers = [paths(0, [] if tiles else coasts(sheet, view, height_px // 2), palette.OUTLINE, 1)]
+    for number, dots in enumerate(scene.dots):
+        # A tip never starts with a user's text, which deck.gl would run if it began "@@=".
+        data = [
+            {"p": p, "t": tip}
+            for p, tip in zip(placed(dots.flat), dots.tips or [dots.label] * len(dots.flat), strict=True)
+        ]
+        colour = palette.rgba(dots.colour)
+        style = {"get_fill_color": colour, "get_line_color": colour, "stroked": dots.hollow, "filled": not dots.hollow}
+        pixels = {"radius_units": "'pixels'", "line_width_units": "'pixels'", "get_line_width": 1.5}
+        layers.append(
+            layer(
+                "ScatterplotLayer",
+                number,
+                data,
+                get_position="p",
+                get_radius=dots.radius_px,
+                pickable=True,
+                **style,
+                **pixels,
+            )
+        )
+    layers += [paths(n, line.paths, line.colour, line.width_px) for n, line in enumerate(scene.lines, start=1)]
+
+    if tiles:
+        lon, lat = sheet.lonlat(np.array([[view.u, view.v]]))[0].tolist()
+        zoom = math.log2(2 * math.pi * MERCATOR_RADIUS_KM / 512 / per_pixel)
+        camera = pydeck.View("MapView", controller=False, repeat=True)
+        where = {"initial_view_state": pydeck.ViewState(lon, lat, zoom, max_zoom=30), "map_style": tiles}
+    else:
+        camera = pydeck.View("OrthographicView", controller=False, flip_y=False)
+        where = {"initial_view_state": pydeck.ViewState(target=[0, 0, 0], zoom=0), "map_provider": None}
+    return _CompactDeck(layers, [camera], tooltip={"text": "{t}"}, **where)
+
+
+def overlay_of(scene: Scene, height_px: int, aspect: float) -> dict[str, Any]:
+    """What the script over a map needs, to draw the scale bar and names and to follow the pointer."""
+    return {
+        "view": asdict(scene.view),
+        "perPixel": scene.view.units_per_pixel(height_px, aspect),
+        "kmPerUnit": scene.sheet.km_per_unit(scene.view),
+        "names": [{"text": text, "at": at.tolist()} for text, at in scene.names if np.isfinite(at).all()],
+        "note": scene.note,
+    }

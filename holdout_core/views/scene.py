@@ -1,0 +1,48 @@
+"""What a map shows, apart from how it is drawn: by pydeck on screen, or by Vega-Lite in the report."""
+
+from dataclasses import dataclass, field, replace
+
+from holdout_core.ground import Floats
+from holdout_core.views.sheet import Sheet, View
+
+
+@dataclass(frozen=True)
+class Dots:
+    label: str  # in the legend; none if empty
+    colour: str
+    flat: Floats
+    tips: list[str] = field(default_factory=list)
+    radius_px: float = 3
+    hollow: bool = False
+
+
+@dataclass(frozen=True)
+class Lines:
+    label: str
+    colour: str
+    paths: list[Floats]
+    width_px: float = 1.5
+
+
+@dataclass(frozen=True)
+class Scene:
+    sheet: Sheet
+    view: View
+    dots: list[Dots]
+    lines: list[Lines] = field(default_factory=list)
+    names: list[tuple[str, Floats]] = field(default_factory=list)
+    title: str = ""  # of the legend
+    note: str = ""
+
+    def seen_from(self, view: View) -> "Scene":
+        return replace(self, view=view)
+
+    @property
+    def legend(self) -> list[dict[str, str]]:
+        dots = [(d.label, d.colour, "ring" if d.hollow else "dot") for d in self.dots if len(d.flat)]
+        lines = [(line.label, line.colour, "line") for line in self.lines if line.paths]
+        return [
+            {"label": label, "colour": colour, "mark": mark}
+            for label, colour, mark in dict.fromkeys(dots + lines)
+            if label
+        ]

@@ -1,0 +1,137 @@
+"""Results in words. The words follow the data."""
+
+import math
+from typing import Any
+
+from holdout_core import wording
+from holdout_core.assess.scores import main_score
+from holdout_core.designs.fold import Split
+from holdout_core.result import Result
+from holdout_core.sites.checked import Sites
+
+# A gap smaller than this is no gap worth a word.
+SAME = 0.05
+LIMITS = (
+    "A holdout speaks for regions like the ones that were tested. It does not repair a biased choice of "
+    "sites, and it is no evidence that location causes anything."
+)
+
+
+def score_label(sites: Sites) -> str:
+    """The main score's name with its unit, for an axis or a column."""
+    return "Brier score (0 is best)" if sites.classes else f"RMSE ({unit_of(sites)})"
+
+
+def unit_of(sites: Sites) -> str:
+    return sites.data.unit or f"units of {sites.data.target}"
+
+
+def amount(value: float, sites: Sites) -> str:
+    return f"{wording.number(value)} {'' if sites.classes else sites.data.unit}".strip()
+
+
+def percent(share: float) -> str:
+    return "–" if not math.isfinite(share) else f"{round(share * 100):+d}%".replace("-", "−").replace("+0%", "0%")
+
+
+def span(low: float, high: float) -> str:
+    return f"{wording.number(low)} to {wording.number(high)}" if math.isfinite(low) else "–"
+
+
+def cost_sentence(fits: int, seconds: float) -> str:
+    return f"{wording.count(fits, 'fit')}, likely to take about {wording.duration(seconds)} if none is stored."
+
+
+def fold_noun(split: Split) -> str:
+    return "region" if split.folds[0].held.region else "fold"
+
+
+def result_sentence(result: Result) -> str:
+    """Random rows against the headline, on the same rows."""
+    split, sites, line, name = result.plan.headline, result.plan.sites, result.headline, result.score_name
+    score = "Brier score" if sites.classes else "RMSE"
+    if not split.has_score:
+        return f"The headline, {split.label}, has no score: a fold has no train or no test rows."
+    if split is result.plan.random:
+        return f"The headline is random rows, with a {score} of {amount(line[name], sites)}. No place was held out."
+    if not math.isfinite(line["gap"]):
+        return f"The {score} is {amount(line[name], sites)} for {split.label}. There is no random-row score to set beside it."
+    gap, low, high = line["gap"], line["gap_low"], line["gap_high"]
+    if gap >= SAME:
+        opening, change = (
+            "Random rows flatter this model" if low > 0 else "Random rows seem to flatter this model",
+            f"{gap:.0%} higher",
+        )
+    else:
+        opening, change = (
+            "Random rows were not optimistic here",
+            "about the same" if gap > -SAME else f"{-gap:.0%} lower",
+        )
+    ranged = f" (90% range {percent(low)} to {percent(high)})" if math.isfinite(low) else ""
+    return (
+        f"{opening}. On the same {wording.count(line['shared_n'], 'row')}, the {score} is "
+        f"{amount(line[f'random_{name}'], sites)} with random rows and {amount(line[f'shared_{name}'], sites)} "
+        f"with {split.label}: {change}{ranged}."
+    )
+
+
+def skill_sentence(split: Split, line: dict[str, Any]) -> str:
+    """The headline against no skill, and its worst region."""
+    if not split.has_score:
+        return ""
+    name, sites = main_score(split), split.sites
+    guess = "the share of each class" if sites.classes else "the average"
+    baseline = line[f"baseline_{name}"]
+    verdict = ", so the model adds little or nothing there" if line[name] > 0.97 * baseline else ""
+    said = f"Always guessing {guess} would score {amount(baseline, sites)}{verdict}."
+    if len(split.feasible) > 1:
+        said += f" The worst {fold_noun(split)} is {line['worst_region']}, at {amount(line[f'worst_{name}'], sites)}."
+    return said
+
+
+def expected_sentence(result: Result) -> str:
+    """The one number to quote, or why there is none. Empty without a deployment."""
+    use, expected, sites = result.plan.use, result.expected, result.plan.sites
+    if result.out_of_reach:
+        return f"{result.out_of_reach} No error can be quoted for it."
+    if use is None or expected is None:
+        return ""
+    ranged = (
+        f"90% range {span(expected.low, expected.high)}"
+        if math.isfinite(expected.low)
+        else "too few regions for a range"
+    )
+    score = "a Brier score" if sites.classes else "an RMSE"
+    return f"Used {use.words}, expect {score} of about {amount(expected.error, sites)} ({ranged})."
+
+
+def verdict_sentence(result: Result) -> str:
+    levels = [finding.level for finding in result.findings]
+    if result.verdict == "hold":
+        return f"Hold: {wording.count(levels.count('hold'), 'finding')} must be settled before this score is reported."
+    if result.out_of_reach:
+        return "Pass as a test of these sites only: it says nothing about the deployment."
+    warnings = f" Read the {wording.count(levels.count('warn'), 'warning')} first." if "warn" in levels else ""
+    return f"Pass: nothing found stands against reporting the headline.{warnings}"
+
+
+def fold_size_sentence(split: Split) -> str:
+    """With the share reached, which whole sites or clusters can push well past the share asked for."""
+    shares = [fold.counts["test"] / len(split.sites.rows) for fold in split.folds]
+    ends = " to ".join(dict.fromkeys(f"{100 * share:.2g}%" for share in (min(shares), max(shares))))
+    return f"{wording.count(len(shares), 'fold')}, testing {ends} of the rows{' each' * (len(shares) > 1)}."
+
+
+def score_meaning(sites: Sites) -> str:
+    if sites.classes:
+        return "The Brier score is the squared miss of the predicted probabilities: 0 is best."
+    return "RMSE is the typical miss."
+
+
+def score_beside_random(line: dict[str, Any], sites: Sites) -> tuple[str, str]:
+    """A line's main score, and how it stands against random rows."""
+    name, label = ("brier", "Brier") if sites.classes else ("rmse", "RMSE")
+    if line["reason"]:
+        return "No score", line["reason"]
+    gap = line.get("gap", math.nan)
+    return f"{label} {wording.number(line[name])}", f"{percent(gap)} on random rows" if math.isfinite(gap) else ""

@@ -1,0 +1,52 @@
+"""What the command prints."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+from holdout_core import wording
+from holdout_core.designs.plan import Plan
+from holdout_core.finding import Finding, worst_first
+from holdout_core.result import Result
+from holdout_core.run import Step
+from holdout_core.views import sentences, tables
+
+
+def with_progress_bar(steps: Iterable[Step]) -> Result:
+    columns = TextColumn("Fitting"), BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=1)
+        for step in steps:
+            left = f"about {wording.duration(step.seconds_left)} left" if step.seconds_left else ""
+            bar.update(task, completed=step.share, description=left)
+    assert step.result
+    return step.result
+
+
+def _print_table(table: pd.DataFrame) -> None:
+    print(f"\n{table.to_string(index=False)}\n")
+
+
+def print_plan(plan: Plan) -> None:
+    print("Rows in the average fold:")
+    _print_table(tables.width_table(plan))
+    if plan.use:
+        _print_table(tables.match_table(plan))
+
+
+def print_findings(findings: Iterable[Finding]) -> None:
+    for finding in worst_first(findings):
+        print(f"{finding.level.upper()} [{finding.code}] {finding.message} {finding.remedy}")
+
+
+def print_result(result: Result) -> None:
+    if result.plan.sites.data.simulated:
+        print("This data is simulated.")
+    _print_table(tables.score_table(result).iloc[:, :8])
+    skill = sentences.skill_sentence(result.plan.headline, result.headline)
+    print(*filter(None, [sentences.result_sentence(result), sentences.expected_sentence(result), skill]), "", sep="\n")
+    print_findings(result.findings)
+    print(sentences.verdict_sentence(result))

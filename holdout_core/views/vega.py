@@ -1,0 +1,36 @@
+"""The small parts that Vega-Lite charts are built from. A user's text is only ever data or a title."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+Spec = dict[str, Any]
+
+
+def data(table: pd.DataFrame | list[dict[str, Any]]) -> Spec:
+    return {"values": json.loads(pd.DataFrame(table).to_json(orient="records", double_precision=15))}
+
+
+def amount(field: str, title: str | None = None, **more: Any) -> Spec:
+    return {"field": field, "type": "quantitative", "title": title, **more}
+
+
+def category(field: str, title: str | None = None, **more: Any) -> Spec:
+    """In the order of the data."""
+    return {"field": field, "type": "nominal", "title": title, "sort": None, **more}
+
+
+def coloured(field: str, colours: Mapping[str, str], legend: bool = True) -> Spec:
+    scale = {"domain": list(colours), "range": list(colours.values())}
+    shown = {"orient": "top", "columns": 4, "labelLimit": 240, "symbolOpacity": 1}
+    return category(field, scale=scale, legend=shown if legend else None)
+
+
+def layer(mark: str | Spec, table: pd.DataFrame | list[dict[str, Any]] | None = None, **encoding: Any) -> Spec:
+    return {"mark": mark, "encoding": encoding} | ({} if table is None else {"data": data(table)})
+
+
+def chart(*layers: Spec, height: int = 280, **more: Any) -> Spec:
+    return {"layer": list(layers), "height": height, **more}

@@ -19,9 +19,7 @@ def saved(tmp_path):
 @pytest.fixture
 def read(saved):
     """Text or bytes, and options -> a table."""
-    return lambda content, name="sites.csv", **options: read_table(
-        saved(content, name), ReadOptions(**options)
-    )
+    return lambda content, name="sites.csv", **options: read_table(saved(content, name), ReadOptions(**options))
 
 
 @pytest.fixture

@@ -45,11 +45,7 @@ def test_the_order_is_settled_by_the_column_or_the_user(column):
 @pytest.mark.parametrize(
     ("cells", "options", "message"),
     [
-        (
-            ["01/01/2024", "03/04/2024"],
-            {},
-            '"03/04/2024" on line 3 could be 03 April or 04 March.*date_order',
-        ),
+        (["01/01/2024", "03/04/2024"], {}, '"03/04/2024" on line 3 could be 03 April or 04 March.*date_order'),
         (["13/04/2024", "04/13/2024"], {}, "day first .* line 2.* month first .* line 3"),
         (["13/04/2024"], {"date_order": "month-first"}, "cannot be month-first"),
         (["2024-01-01", "2024-02-30"], {}, '"2024-02-30" on line 3, which is not a date'),

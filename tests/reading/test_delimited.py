@@ -50,9 +50,7 @@ def test_lines_are_those_of_the_file(read):
     assert [table.line(0), table.line(1)] == ["line 3", "line 6"]
 
 
-@pytest.mark.parametrize(
-    ("end", "line"), [("z,7,8\n", 302), ("\nz,7,8\n", 303), ('"z\nz",7,8\n', 302), ("z,7\n", 302)]
-)
+@pytest.mark.parametrize(("end", "line"), [("z,7,8\n", 302), ("\nz,7,8\n", 303), ('"z\nz",7,8\n', 302), ("z,7\n", 302)])
 def test_lines_far_down_a_file(read, end, line):
     table = read(LONG + end)
     assert (len(table), table.line(300), table.numbers("x")[300]) == (301, f"line {line}", 7)
@@ -94,9 +92,7 @@ def test_limits_give_the_figure(read, monkeypatch):
         read("x" * 2**21)
 
 
-@pytest.mark.parametrize(
-    ("name", "message"), [("no.csv", "no file"), ("a.pdf", ".gpkg"), ("a.shp", "Zip the")]
-)
+@pytest.mark.parametrize(("name", "message"), [("no.csv", "no file"), ("a.pdf", ".gpkg"), ("a.shp", "Zip the")])
 def test_a_path_that_is_no_table(tmp_path, name, message):
     with pytest.raises(HoldoutError, match=message):
         read_table(tmp_path / name)

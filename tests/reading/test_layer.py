@@ -40,13 +40,7 @@ def write(path, geometries, layer=None):
     fields = [np.array(["Süd", "Süd", None], object), np.array([1.5, 2, 3])]
     kind = geometries[0].geom_type
     raw.write(
-        target,
-        shapely.to_wkb(geometries),
-        fields,
-        ["Name", "X"],
-        layer=layer,
-        crs="EPSG:32717",
-        geometry_type=kind,
+        target, shapely.to_wkb(geometries), fields, ["Name", "X"], layer=layer, crs="EPSG:32717", geometry_type=kind
     )
     if path.suffix == ".zip":
         parts = {f"../up/{part.name}": part.read_bytes() for part in path.parent.glob(f"{path.stem}.*")}
@@ -81,9 +75,7 @@ def test_polygons(tmp_path, name):
 
 def test_an_old_shapefile_has_its_encoding_and_its_code_found(tmp_path, read):
     points, names = shapely.to_wkb(POINTS[:1]), [np.array(["Süd"], object)]
-    raw.write(
-        tmp_path / "a.shp", points, names, ["n"], crs="EPSG:3035", geometry_type="Point", encoding="cp1252"
-    )
+    raw.write(tmp_path / "a.shp", points, names, ["n"], crs="EPSG:3035", geometry_type="Point", encoding="cp1252")
     (tmp_path / "a.cpg").unlink()
     table = read(zipped({part.name: part.read_bytes() for part in tmp_path.iterdir()}), "a.zip")
     assert (table.ids("n")[0], table.crs) == ("Süd", "EPSG:3035")

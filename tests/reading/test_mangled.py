@@ -21,22 +21,7 @@ from holdout_core.sites.guess import guess_columns
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 CELLS = st.sampled_from(
     [
-        *[
-            "",
-            " ",
-            "1",
-            "-2.5",
-            "1,234",
-            "1.234,5",
-            "1e999",
-            "1e308",
-            "-9999",
-            "<0.5",
-            "$5",
-            "5 m",
-            "NA",
-            "nd",
-        ],
+        *["", " ", "1", "-2.5", "1,234", "1.234,5", "1e999", "1e308", "-9999", "<0.5", "$5", "5 m", "NA", "nd"],
         *["x", "y", "lon", "lat", "id", "date", "Total", "Note: a", "True", '"', '"a\nb"', "\0", "é", "٣"],
         *["2024-01-31", "03/04/2024", "0000-00-00", "45000", "51°15'N", "POINT (1 2)", "POLYGON ((0 0))"],
     ]
@@ -85,14 +70,7 @@ def folder(tmp_path_factory):
     frame.to_parquet(folder / "sound.parquet")
     squares = shapely.to_wkb([shapely.box(0, 0, 1, 1)])
     for name in "sound.geojson", "sound.gpkg", "part.shp":
-        raw.write(
-            folder / name,
-            squares,
-            [np.array(["a"], object)],
-            ["name"],
-            crs="EPSG:4326",
-            geometry_type="Polygon",
-        )
+        raw.write(folder / name, squares, [np.array(["a"], object)], ["name"], crs="EPSG:4326", geometry_type="Polygon")
     with ZipFile(folder / "sound.zip", "w") as archive:
         for part in sorted(folder.glob("part.*")):
             archive.write(part, part.name)
@@ -124,10 +102,7 @@ def test_mangled_geojson(folder, kind, coordinates, value, crs):
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "geojson", "gpkg", "zip"])
 @settings(SEEDED, max_examples=25)
-@given(
-    st.lists(st.tuples(st.floats(0, 1), st.binary(min_size=1, max_size=4)), min_size=1, max_size=3),
-    st.booleans(),
-)
+@given(st.lists(st.tuples(st.floats(0, 1), st.binary(min_size=1, max_size=4)), min_size=1, max_size=3), st.booleans())
 def test_mangled_bytes(folder, suffix, edits, cut_short):
     def mangled(data):
         for share, new in edits:
@@ -142,9 +117,7 @@ def test_mangled_bytes(folder, suffix, edits, cut_short):
         with ZipFile(io.BytesIO(data)) as sound, ZipFile(buffer, "w") as archive:
             for name in sound.namelist():
                 content = sound.read(name)
-                archive.writestr(
-                    name, mangled(content) if name.endswith(("sheet1.xml", "shp", "dbf")) else content
-                )
+                archive.writestr(name, mangled(content) if name.endswith(("sheet1.xml", "shp", "dbf")) else content)
     path = folder / f"mangled.{suffix}"
     path.write_bytes(buffer.getvalue() if data.startswith(b"PK") else mangled(data))
     use(path, ReadOptions())

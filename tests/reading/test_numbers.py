@@ -97,16 +97,7 @@ def test_a_projected_coordinate_is_never_a_code(column):
 
 @pytest.mark.parametrize(
     "cell",
-    [
-        "114°30'00\"W",
-        "W 114 30.000",
-        "-114 30",
-        "114:30:00 w",
-        "114.5W",
-        "114º 30,0´ W",
-        "114°30′0″ West",
-        "-114.5°",
-    ],
+    ["114°30'00\"W", "W 114 30.000", "-114 30", "114:30:00 w", "114.5W", "114º 30,0´ W", "114°30′0″ West", "-114.5°"],
 )
 def test_degrees_and_minutes(column, cell):
     assert column(cell, "-114.5").coordinates("v").tolist() == [-114.5, -114.5]

@@ -25,9 +25,7 @@ def test_true_and_false_have_one_spelling(column):
     assert (table.kind("v"), table.labels("v").tolist()) == ("text", ["True", "False", "True"])
 
 
-@pytest.mark.parametrize(
-    "cells", [["1", "2", "A", "B", "C"], ["E1.2", "E2.1"], ["1-5", "6-10"], ["1A", "2A"]]
-)
+@pytest.mark.parametrize("cells", [["1", "2", "A", "B", "C"], ["E1.2", "E2.1"], ["1-5", "6-10"], ["1A", "2A"]])
 def test_codes_are_text(column, cells):
     assert column(*cells).kind("v") == "text"
 

@@ -15,12 +15,7 @@ def xlsx(change=lambda sheet: None):
     book.active.title = "Cover"
     book.active.append(["Read me"])
     sheet = book.create_sheet("Sites")
-    for row in (
-        [],
-        [None, "id", "x", "day"],
-        [None, 7.0, 1.234, dt.date(2024, 3, 4)],
-        [None, None, "2,5", None],
-    ):
+    for row in ([], [None, "id", "x", "day"], [None, 7.0, 1.234, dt.date(2024, 3, 4)], [None, None, "2,5", None]):
         sheet.append(row)
     change(sheet)
     buffer = io.BytesIO()

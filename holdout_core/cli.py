@@ -1,0 +1,174 @@
+"""The `holdout` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import os
+import runpy
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from holdout_core.errors import HoldoutError
+from holdout_core.version import __version__
+
+if TYPE_CHECKING:
+    from holdout_core.result import Result
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+StudyFile = Annotated[Path, typer.Argument(metavar="STUDY", help="A study.toml.")]
+Folder = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write to.")]
+
+
+@app.callback(invoke_without_command=True)
+def dashboard(
+    context: typer.Context,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="The port to listen on.")] = None,
+    browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
+    host: Annotated[str | None, typer.Option(help="Listen here, such as 0.0.0.0, to serve a team.")] = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the release number.")] = False,
+) -> None:
+    """How wrong will a model be where it is going to be used? With no command, opens the dashboard."""
+    if version:
+        print(__version__)
+        raise typer.Exit
+    if context.invoked_subcommand:
+        return
+    # In a clone the app lies beside the package; in a wheel, in a folder of its own.
+    root = Path(__file__).parent.parent
+    script = root / "app.py" if (root / "pages" / "parts").is_dir() else root / "holdout_app" / "app.py"
+    options = {"port": port, "address": host, "headless": None if browser else "true"}
+    sys.argv = ["streamlit", "run", str(script), *(f"--server.{k}={v}" for k, v in options.items() if v)]
+    if host:
+        # Told no address to show, Streamlit would ask another host for this machine's.
+        sys.argv.append("--logger.hideWelcomeMessage=true")
+        print(f"Serving on {host}, port {port or 8501}. Each visitor gets a private workspace.")
+    runpy.run_module("streamlit", run_name="__main__")
+
+
+@app.command()
+def init(
+    table: Annotated[Path, typer.Argument(metavar="TABLE", help="A table of sites.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The study file to write.")] = Path("study.toml"),
+    sheet: Annotated[str | None, typer.Option(help="The sheet or layer to read.")] = None,
+) -> None:
+    """Write a commented study file from guesses at a table's columns."""
+    from holdout_core.files import path_from, write_whole
+    from holdout_core.read_options import ReadOptions
+    from holdout_core.sites.checked import open_table
+    from holdout_core.starter import commented_study, guessed_data
+
+    if out.exists():
+        raise HoldoutError(f'"{out}" is there already. Move it, or name another file with --out.')
+    options = ReadOptions(sheet=sheet)
+    data, placed = guessed_data(open_table(table, options), path_from(out.parent, table), options)
+    write_whole(out, commented_study(data).encode())
+    print(f"Wrote {out}. Check its guesses, then: holdout run {out} --out results")
+    if not placed:
+        print("No coordinates were recognised: set x, y and crs.")
+
+
+@app.command()
+def folds(study: StudyFile, out: Folder) -> None:
+    """Write folds.csv and fold_counts.csv. Nothing is fitted or locked."""
+    from holdout_core.api import plan_folds
+    from holdout_core.assess.checks.data import data_findings
+    from holdout_core.assess.checks.folds import fold_findings
+    from holdout_core.export.folder import write_folds
+    from holdout_core.views.terminal import print_findings, print_plan
+
+    plan = plan_folds(study)
+    findings = [*fold_findings(plan), *data_findings(plan.sites)]
+    write_folds(plan, out)
+    print_plan(plan)
+    print_findings(findings)
+    print(f"Wrote folds.csv and fold_counts.csv in {out}")
+
+
+@app.command()
+def run(
+    study: StudyFile,
+    out: Folder,
+    gate: Annotated[bool, typer.Option("--gate", help="Exit 3 if the verdict is hold.")] = False,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to fit on.")] = None,
+) -> None:
+    """Lock the study, fit every fold, and write the tables, summary and report."""
+    from holdout_core.export.folder import write_results
+    from holdout_core.views.terminal import print_result
+
+    result = _fit(study, out, scheduler)
+    write_results(result, out, study)
+    print_result(result)
+    print(f"Wrote the tables, summary.json and report.html in {out}")
+    if gate and result.verdict == "hold":
+        raise typer.Exit(3)
+
+
+def _fit(study: Path, out: Path | None = None, scheduler: str | None = None) -> "Result":
+    from holdout_core.export.folder import check_folder
+    from holdout_core.run import check_runnable, cost_of, plan_study, run_plan
+    from holdout_core.study import read_study
+    from holdout_core.views.sentences import cost_sentence
+    from holdout_core.views.terminal import with_progress_bar
+    from holdout_core.workspace.home import shared_workspace
+
+    settings, workspace = read_study(study), shared_workspace()
+    if out:
+        check_folder(settings, out, study)
+    plan = plan_study(settings, workspace)
+    check_runnable(plan)
+    print(f"Headline: {plan.headline.label}. {cost_sentence(*cost_of(plan))}")
+    return with_progress_bar(run_plan(plan, workspace, scheduler=scheduler))
+
+
+@app.command()
+def pack(study: StudyFile, out: Annotated[Path, typer.Option(metavar="ZIP", help="The zip to write.")]) -> None:
+    """Put a study, its data, locks and results in one zip. It is run first if it has not been."""
+    from holdout_core import bundle
+    from holdout_core.files import staged
+    from holdout_core.workspace.home import shared_workspace
+
+    if out.exists() and not (out.is_file() and bundle.is_bundle(out.read_bytes())):
+        raise HoldoutError(f'"{out}" is there already, and is not a packed study. Choose another name.')
+    result = _fit(study)
+    with staged(out) as scratch:
+        with scratch.open("wb") as file:
+            bundle.pack(result, shared_workspace(), out.stem, file)
+        scratch.replace(out)
+    print(f"Wrote {out}")
+
+
+@app.command()
+def unpack(archive: Annotated[Path, typer.Argument(metavar="ZIP", exists=True, dir_okay=False)], out: Folder) -> None:
+    """Open a colleague's zip: it joins the dashboard's studies, and its files are written to a folder."""
+    from holdout_core import bundle
+    from holdout_core.export.folder import write_results
+    from holdout_core.run import plan_study, run_plan
+    from holdout_core.views.terminal import print_result, with_progress_bar
+    from holdout_core.workspace.home import shared_workspace
+
+    stored = bundle.unpack(archive.read_bytes(), shared_workspace())
+    result = with_progress_bar(run_plan(plan_study(stored.study, stored.workspace), stored.workspace, stored.lock_id))
+    write_results(result, out)
+    print_result(result)
+    print(f"Wrote the tables, summary.json and report.html in {out}")
+
+
+@app.command()
+def crs(words: Annotated[list[str], typer.Argument(help="Such as: british national grid")]) -> None:
+    """Find a CRS by name."""
+    from holdout_core.sites.coordinates import find_crs
+
+    if not (found := find_crs(" ".join(words))):
+        raise HoldoutError("No CRS has those words in its name. Try fewer.")
+    for code, name in found:
+        print(f"{code:<12} {name}")
+
+
+def main() -> None:
+    # The fits use every core in their own processes. Idle threads of linear algebra would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app()
+    except HoldoutError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""What the dashboard's controls do to a study. Each function takes a study and gives the changed one."""

@@ -1,0 +1,94 @@
+"""Compare: how much do random rows overstate?"""
+
+import streamlit as st
+
+from holdout_core import wording
+from holdout_core.designs.fold import Split
+from holdout_core.views import maps, score_charts, sentences, tables
+from pages.parts.desk import Controls, open_study
+from pages.parts.evidence import LOOKS
+from pages.parts.figures import choose_fold, show_chart, show_table, width_columns
+from pages.parts.map import Camera, show_map, street_map_switch
+from pages.parts.running import result_of
+from pages.parts.text import callout, figure, say
+
+TITLE = "How much do random rows overstate?"
+stored = open_study(TITLE)
+result = result_of(stored, TITLE, preview=True)
+plan, sites, score = result.plan, result.plan.sites, result.score_name
+
+with st.container(gap="xsmall"):
+    say(sentences.result_sentence(result), "lead")
+    if expected := sentences.expected_sentence(result):
+        callout("pass large" if result.expected else "warn large", expected)
+    say(f"{sentences.skill_sentence(plan.headline, result.headline)} {sentences.score_meaning(sites)}", "quiet")
+    if not result.preview and result.verdict == "hold":
+        callout("hold", sentences.verdict_sentence(result), "Export gives the reasons.")
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    designs = list(plan.study.designs)
+    splits = plan.widths_of(st.selectbox("Design", designs, designs.index(plan.headline.design), width=240))
+    fold_key = f"{stored.id}/{stored.lock_id}/{splits[0].design}/shown"
+    position = choose_fold(splits[0], fold_key, whole=True)
+    street_map_switch(sites)
+home = (
+    maps.whole_view(sites) if position is None else maps.view_of_fold(splits[0].folds[position], splits[-1].buffer_km)
+)
+camera = Camera("compare", home)
+
+
+def score_on_top(split: Split) -> None:
+    line = result.pooled(split) if position is None else result.region_lines(split)[position]
+    figure(*sentences.score_beside_random(line, sites))
+
+
+width_columns(splits, position, plan.headline, camera, score_on_top)
+
+st.header(f"Error by width and by {sentences.fold_noun(splits[0])}")
+left, right = st.columns(2, gap="large")
+with left:
+    if sum(split.has_score for split in splits) > 1:
+        show_chart(score_charts.width_chart(result, splits))
+        Controls(stored).setting(
+            st.toggle,
+            "Size control: is it the distance, or just less training data?",
+            "model",
+            "size_control",
+            help="Also fits each width with as many training sites removed at random. If that line stays flat, distance is the cause.",
+        )
+    elif splits[0].feasible:
+        show_chart(score_charts.region_chart(result, splits[0]))
+with right:
+    say(f"{sentences.score_label(sites)} at each width. Tick a line to show that fold on the maps.", "quiet")
+    show_table(
+        tables.region_by_width_table(result, splits),
+        key="regions",
+        selection_mode="single-row",
+        on_select=lambda: st.session_state.update(
+            {fold_key: next(iter(st.session_state["regions"].selection.rows), None)}
+        ),
+    )
+
+scored = [split for split in splits if split.has_score]
+if not scored:
+    st.stop()
+st.header("Where are the errors?")
+split = plan.headline if plan.headline in scored else scored[0]
+if len(scored) > 1:
+    by_width = {each.buffer_km: each for each in scored}
+    split = by_width[
+        st.segmented_control("Width", list(by_width), default=split.buffer_km, required=True, format_func=wording.width)
+    ]
+fold = split.folds[position] if position is not None and split.folds[position].feasible else None
+left, right = st.columns([2, 3], gap="medium")
+with left:
+    show_map("errors", maps.error_map(result.tested[split], fold, camera.view), camera, 400, 1.1)
+with right:
+    show_table(tables.region_table(result, split))
+
+st.header("A closer look")
+look = st.segmented_control(
+    "A closer look", list(LOOKS), default="All designs", required=True, label_visibility="collapsed"
+)
+LOOKS[look](result, split, fold)
+st.page_link("pages/explain.py", label="Next: explain it to others", icon=":material/arrow_forward:")

@@ -1,0 +1,94 @@
+"""Export: can this score be released, and the files to hand over."""
+
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from holdout_core import bundle
+from holdout_core.export.folder import Writer, as_bytes, csv_writer, result_files
+from holdout_core.export.snippets import python_snippet, r_snippet
+from holdout_core.export.tables import fold_rows
+from holdout_core.views import sentences, tables
+from pages.parts.desk import open_study
+from pages.parts.figures import show_table
+from pages.parts.running import result_of
+from pages.parts.text import callout, say, show_findings
+
+TITLE = "Can this score be released?"
+# A longer fold file is sent compressed, since the server must hold a download whole.
+MOST_PLAIN_LINES = 2_000_000
+OTHER_FILES = {
+    "scores.csv": "Scores by design and width",
+    "region_scores.csv": "Scores by region",
+    "predictions.csv": "Predictions",
+    "fold_counts.csv": "Rows in each fold",
+    "breakdowns.csv": "Breakdowns",
+    "confusion.csv": "Confusion matrix",
+    "class_counts.csv": "Classes in each fold",
+    "summary.json": "Summary",
+    "study.toml": "Study file",
+}
+
+stored = open_study(TITLE)
+result = result_of(stored, TITLE, preview=False)
+plan = result.plan
+files = result_files(result, lambda path: Path(path.name))
+
+
+def download(label: str, name: str, write: Writer, compressed: bool = False, primary: bool = False) -> None:
+    """The file is made only when the button is pressed."""
+    st.download_button(
+        label,
+        partial(as_bytes, write, compressed),
+        name + ".gz" * compressed,
+        on_click="ignore",
+        type="primary" if primary else "secondary",
+        icon=":material/download:",
+    )
+
+
+callout(f"{result.verdict} large", sentences.verdict_sentence(result))
+say(sentences.expected_sentence(result) or sentences.result_sentence(result))
+show_findings(finding for finding in result.findings if finding.level != "note")
+if notes := [finding for finding in result.findings if finding.level == "note"]:
+    with st.expander(f"Notes ({len(notes)})"):
+        show_findings(notes)
+
+report, folds, packed = st.columns(3, border=True)
+with report:
+    st.subheader("For stakeholders")
+    say("The verdict, the story and a reviewer's record, in one page that opens offline and prints.", "quiet")
+    st.space("stretch")
+    download("Report", "report.html", files["report.html"], primary=True)
+with folds:
+    st.subheader("For your own model")
+    labels = [tables.split_label(plan, split) for split in plan.splits]
+    chosen = st.selectbox(
+        "A role for every row in every fold of",
+        [*range(len(labels)), -1],
+        plan.splits.index(plan.headline),
+        format_func=[*labels, "All designs and widths"].__getitem__,
+    )
+    splits = plan.splits if chosen < 0 else [plan.splits[chosen]]
+    lines = len(plan.sites) * sum(len(split.folds) for split in splits)
+    download("Folds", "folds.csv", csv_writer(partial(fold_rows, splits)), compressed=lines > MOST_PLAIN_LINES)
+with packed:
+    st.subheader("For a colleague")
+    say("The study with its data, locks and fits. Uploaded on Sites, it opens with no refit.", "quiet")
+    st.space("stretch")
+    download("Packed study", "study.zip", partial(bundle.pack, result, stored.workspace, stored.title))
+
+st.header("Tables and settings")
+with st.container(horizontal=True):
+    for name, label in OTHER_FILES.items():
+        if name in files:
+            download(label, name, files[name])
+
+st.header("Use the folds")
+for tab, language, snippet in zip(st.tabs(["Python", "R"]), ("python", "r"), (python_snippet, r_snippet), strict=True):
+    tab.code(snippet(plan.headline if chosen < 0 else splits[0]), language)
+
+st.header("History of locks")
+show_table(tables.lock_table(result.locks, result.lock.id))
+say(sentences.LIMITS, "quiet")

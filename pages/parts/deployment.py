@@ -1,0 +1,101 @@
+"""Asking where the model will be used."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import streamlit as st
+
+from holdout_core import wording
+from holdout_core.editing.regions import corners_text, with_typed_area
+from holdout_core.reading import SUFFIXES
+from holdout_core.sites.checked import Sites
+from holdout_core.sites.deployment import Use, place_deployment
+from holdout_core.study import Deployment, Study, changed
+from holdout_core.workspace import studies
+from pages.parts.desk import Controls, attempt
+from pages.parts.text import say
+
+_CHOICES = {
+    "": "Not sure yet",
+    "among": "Among the existing sites",
+    "area": "Across an area",
+    "planned": "At planned sites",
+    "distance": "In a new area, some way off",
+}
+
+
+def file_box(controls: Controls, label: str, change: Callable[[Study, Path], Study]) -> None:
+    """A file that `change` refuses is not kept."""
+    key = f"{label}-{st.session_state.get('uploads', 0)}"
+
+    def take() -> None:
+        file = st.session_state[key]
+        st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+        if file:
+            attempt(studies.revise_with_file, controls.stored, file.name, file.getvalue(), change)
+
+    st.file_uploader(label, type=SUFFIXES, key=key, on_change=take, disabled=controls.locked)
+
+
+def ask_deployment(controls: Controls, sites: Sites, use: Use | None) -> str:
+    """Gives the choice, which may still lack its area or file."""
+    stored, locked = controls.stored, controls.locked
+    waiting = f"{stored.id}/deployment"
+    choice = use.kind if use else st.session_state.get(waiting, "")
+
+    def choose(study: Study, choice: str) -> Study:
+        st.session_state[waiting] = choice
+        stated = {
+            "among": Deployment(among_sites=True),
+            "distance": Deployment(distance_km=wording.round_number(max(sites.extent_km, 0.01) / 10)),
+        }
+        return changed(study, deployment=stated.get(choice))
+
+    def from_file(study: Study, path: Path) -> Study:
+        deployment = Deployment(
+            path=path, read=changed(study.data.read, sheet=None, header_line=None, encoding=None, separator=None)
+        )
+        place_deployment(deployment, sites)
+        return changed(study, deployment=deployment)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        controls.bound(
+            st.selectbox,
+            "Where will the model be used?",
+            choice,
+            choose,
+            options=list(_CHOICES),
+            format_func=_CHOICES.get,
+            disabled=locked,
+        )
+        deployment = stored.study.deployment
+        if deployment and deployment.distance_km:
+            controls.bound(
+                st.number_input,
+                "About (km)",
+                deployment.distance_km,
+                lambda study, km: changed(study, deployment={"distance_km": km}),
+                min_value=0.001,
+                step=1.0,
+                format="%g",
+                width=130,
+                disabled=locked,
+            )
+        elif choice in ("area", "planned"):
+            with st.popover("File", icon=":material/upload:", disabled=locked):
+                file_box(
+                    controls,
+                    "A polygon file" if choice == "area" else "A table with the same coordinate columns",
+                    from_file,
+                )
+                if choice == "area":
+                    controls.bound(
+                        st.text_input,
+                        "Or type its corners",
+                        corners_text(deployment),
+                        lambda study, text: with_typed_area(study, sites, text),
+                        placeholder="x y, x y, x y",
+                    )
+    if choice and use is None:
+        say("Draw it on the map, or give a file." if choice == "area" else "Give a file of the planned sites.", "quiet")
+    return choice

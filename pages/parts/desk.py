@@ -1,0 +1,133 @@
+"""Whose workspace this is, which study is open, and how controls change it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from holdout_core.editing.settings import with_settings
+from holdout_core.errors import HoldoutError
+from holdout_core.study import Study
+from holdout_core.workspace import studies
+from holdout_core.workspace.access import Server, is_private
+from holdout_core.workspace.home import Workspace, shared_workspace, visitor_workspace
+from holdout_core.workspace.studies import Stored
+from pages.parts.shell import inside_shell
+from pages.parts.text import callout, say
+
+
+def _remembered(name: str) -> str:
+    """Kept in the address, to outlive a reload, and in the session, to outlive a change of page."""
+    return st.query_params.get(name) or st.session_state.get(f"kept_{name}", "")
+
+
+def remember(name: str, value: str) -> None:
+    st.session_state[f"kept_{name}"] = value
+    if st.query_params.get(name, "") != value:
+        st.query_params[name] = value
+
+
+def _workspace() -> Workspace:
+    server = Server(
+        address=st.get_option("server.address"),
+        base_url_path=st.get_option("server.baseUrlPath"),
+        enable_cors=st.get_option("server.enableCORS"),
+        cors_allowed_origins=st.get_option("server.corsAllowedOrigins"),
+        allowed_hosts=st.get_option("server.allowedHosts"),
+        browser_address=st.get_option("browser.serverAddress"),
+    )
+    if is_private(server, st.context.headers.to_dict()):
+        return shared_workspace()
+    workspace, token = visitor_workspace(_remembered("visitor"))
+    remember("visitor", token)
+    return workspace
+
+
+def enter() -> tuple[Workspace, Stored | None]:
+    """The first call of every page."""
+    inside_shell()
+    workspace = _workspace()
+    study_id = _remembered("study")
+    try:
+        stored = studies.load(workspace, study_id)
+    except HoldoutError as error:
+        stored, st.session_state["refusal"] = None, str(error)
+    if stored:
+        remember("study", stored.id)
+    # Always there, so that a message does not shift the page's elements and remount its maps.
+    with st.container(key="refusal_slot", height="content"):
+        if refusal := st.session_state.pop("refusal", ""):
+            callout("hold floating", refusal)
+    return workspace, stored
+
+
+def nothing_yet(title: str, why: str, page: str, link: str) -> None:
+    st.title(title)
+    say(why)
+    st.page_link(f"pages/{page}.py", label=link, icon=":material/arrow_forward:")
+    st.stop()
+
+
+def open_study(title: str) -> Stored:
+    """For the pages that need one."""
+    stored = enter()[1]
+    if stored is None:
+        nothing_yet(title, "No sites are open yet.", "sites", "Upload a table or open a demo")
+    assert stored
+    return stored
+
+
+def say_which(stored: Stored) -> None:
+    data = stored.study.data
+    unmarked = data.simulated and "simulated" not in stored.title.lower()
+    say(
+        " · ".join(
+            filter(None, [stored.title, "simulated data" * unmarked, f"predicting {data.target}" * bool(data.target)])
+        ),
+        "quiet",
+    )
+
+
+def attempt(action: Callable[..., object], *arguments: Any) -> None:
+    """Do what a control asks. A refusal changes nothing, and shows at the top of the page."""
+    try:
+        action(*arguments)
+    except HoldoutError as error:
+        st.session_state["refusal"] = str(error)
+
+
+@dataclass(frozen=True)
+class Controls:
+    """Widgets that show the stored study and write straight back to it, so no page holds state of its own."""
+
+    stored: Stored
+
+    @property
+    def locked(self) -> bool:
+        return self.stored.lock_id is not None
+
+    def edit(self, change: Callable[[Study], Study]) -> None:
+        attempt(studies.revise, self.stored, change)
+
+    def bound(
+        self,
+        widget: Callable[..., Any],
+        label: str,
+        value: Any,
+        change: Callable[[Study, Any], Study],
+        /,
+        scope: str = "",
+        **options: Any,
+    ) -> None:
+        key = f"{self.stored.id}/{scope}/{label}"
+        if key not in st.session_state or st.session_state[key] != value:
+            st.session_state[key] = value
+        widget(
+            label, key=key, on_change=lambda: self.edit(lambda study: change(study, st.session_state[key])), **options
+        )
+
+    def setting(self, widget: Callable[..., Any], label: str, section: str, name: str, **options: Any) -> None:
+        value = getattr(getattr(self.stored.study, section), name)
+        value = list(value) if isinstance(value, tuple) else value
+        self.bound(widget, label, value, lambda study, new: with_settings(study, section, **{name: new}), **options)

@@ -1,0 +1,89 @@
+"""The closer looks at a result, one on show at a time."""
+
+import streamlit as st
+
+from holdout_core import wording
+from holdout_core.assess.shift import feature_shift
+from holdout_core.designs.fold import Fold, Split
+from holdout_core.export.tables import class_counts
+from holdout_core.result import Result
+from holdout_core.views import maps, palette, plan_charts, score_charts, tables
+from holdout_core.views.story import example_fold
+from pages.parts.figures import show_chart, show_table
+from pages.parts.map import Camera, show_map
+from pages.parts.text import legend, say
+
+_MOST_FEATURES = 8
+
+
+def all_designs(result: Result, split: Split, fold: Fold | None) -> None:
+    show_table(tables.score_table(result))
+    show_chart(score_charts.designs_chart(result))
+
+
+def side_by_side(result: Result, split: Split, fold: Fold | None) -> None:
+    """Each design at the width on show, or else at its narrowest."""
+    plan, classes = result.plan, result.plan.sites.classes
+    shown = {each.design: each for each in reversed(plan.splits) if each.has_score}
+    shown |= {each.design: each for each in plan.splits if each.has_score and each.buffer_km == split.buffer_km}
+    splits = [each for each in plan.splits if each in shown.values()]
+    show_table(tables.rise_table(result, splits))
+    if not classes:
+        say("The dashed line is a perfect prediction. The blue ticks along the foot are the training targets.", "quiet")
+    cells = (cell for _ in range(0, len(splits), 3) for cell in st.columns(3, gap="medium"))
+    for each, cell in zip(splits, cells, strict=False):
+        with cell:
+            say(each.label, "strong")
+            show_chart(score_charts.fit_chart(result.tested[each], score_charts.split_estimate(result, each)["colour"]))
+            show_chart(plan_charts.target_spread_chart(example_fold(each)))
+    if classes:
+        say(f"Rows of each class in {split.label}", "strong")
+        show_table(tables.class_table(class_counts([split])))
+
+
+def breakdowns(result: Result, split: Split, fold: Fold | None) -> None:
+    columns = list(dict.fromkeys([*result.breakdown_columns, *result.plan.sites.table.names]))
+    column = st.selectbox("Break down by", columns, width=300)
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        show_chart(score_charts.breakdown_chart(result, split, column))
+    with right:
+        show_table(tables.breakdown_table(result, split, column))
+
+
+def distance(result: Result, split: Split, fold: Fold | None) -> None:
+    bands = " The bands hold the middle half, and nine tenths, of deployment." if result.plan.use else ""
+    say(f"Each design's test rows, over all its widths, by their actual distance to training.{bands}")
+    show_chart(score_charts.distance_error_chart(result))
+
+
+def features(result: Result, split: Split, fold: Fold | None) -> None:
+    fold = fold if fold and fold.feasible else example_fold(split)
+    values, planned = result.features
+    table = feature_shift(values, fold, planned)
+    names = table["feature"].unique()
+    if len(names) > _MOST_FEATURES and not st.toggle(f"Show all {len(names)} features"):
+        names = names[:_MOST_FEATURES]
+    other = "deployment" if len(planned) else "the test rows"
+    say(f"Each feature in fold {fold.name}, with those that differ most between training and {other} first.")
+    legend({"label": role.title(), "colour": palette.ROLE[role], "mark": "line"} for role in table["role"].unique())
+    for name, cell in zip(names, (cell for _ in range(0, len(names), 4) for cell in st.columns(4)), strict=False):
+        with cell:
+            show_chart(plan_charts.shift_chart(table[table["feature"] == name]))
+
+    sites, use, found = result.plan.sites, result.plan.use, result.applicability
+    if use and found:
+        say(
+            f"Area of applicability: {found.outside.sum():,} of {wording.count(len(found.rows), 'planned row')} lie outside it, with features unlike any that the model trained on."
+        )
+        camera = Camera("applicability", maps.whole_view(sites, use))
+        show_map("applicability", maps.applicability_map(sites, use, found, camera.view), camera, 420, 2.6)
+
+
+LOOKS = {
+    "All designs": all_designs,
+    "Breakdowns": breakdowns,
+    "Measured and predicted": side_by_side,
+    "Error by distance": distance,
+    "Features": features,
+}

@@ -1,0 +1,124 @@
+"""Charts, tables, and the row of one small map per width."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from holdout_core import wording
+from holdout_core.designs.fold import Fold, Split
+from holdout_core.views import maps, palette
+from holdout_core.views.sentences import fold_noun
+from holdout_core.views.tables import fold_label, mean_counts
+from holdout_core.views.vega import Spec
+from pages.parts.map import Camera, show_map
+from pages.parts.text import legend, say
+
+_MOST_ACROSS = 4
+_TEXT_COLUMNS = ("Note", "Headline", "Reason")
+
+
+def show_chart(spec: Spec, large: bool = False) -> None:
+    size = {"labelFontSize": 14, "titleFontSize": 15} if large else {}
+    config = {
+        "axis": size,
+        "legend": size,
+        "text": {"color": "#fafafa" if st.context.theme.type == "dark" else "#31333f"},
+    }
+    fitted = {
+        "autosize": {"type": "fit", "contains": "padding"},
+        "config": config,
+        "usermeta": {"embedOptions": {"actions": False}},
+    }
+    st.vega_lite_chart(spec=spec | fitted, width="stretch", height=spec["height"])
+
+
+def show_table(table: pd.DataFrame, **options: Any) -> None:
+    right = {
+        name: st.column_config.TextColumn(alignment="right", help=_HEADINGS.get(name))
+        for name in table.columns[1:]
+        if name not in _TEXT_COLUMNS
+    }
+    st.dataframe(table, hide_index=True, column_config=right, **options)
+
+
+_HEADINGS = {
+    "RMSE": "Root mean squared error: the typical miss, with large misses counting more.",
+    "MAE": "Mean absolute error: the average miss.",
+    "Brier": "Mean squared miss of the predicted probabilities. 0 is best.",
+    "Bias": "Mean of predicted minus measured.",
+    "Random rows": "The score of the random design on these same rows.",
+    "Gap": "How much higher the error is than with random rows, on the same rows.",
+    "No skill": "The score of always predicting the training mean.",
+    "Size control": "The score when as many training sites are removed at random as the buffer removes.",
+    "Mismatch (W)": "How unlike deployment's distances these are. Smaller is closer.",
+    "Training kept": "The share of the possible training rows that the buffer leaves.",
+    "Smallest gap": "The shortest distance from a test row to a training row.",
+}
+
+
+def choose_fold(split: Split, key: str, whole: bool = False) -> int | None:
+    """A fold's position, or None for all at once. Only regions can all be drawn at once, unless `whole`."""
+    noun = fold_noun(split)
+    positions: list[int | None] = [*([None] if noun == "region" or whole else []), *range(len(split.folds))]
+    labels = [
+        f"All {noun}s" if at is None else fold_label(split, split.folds[at].name, split.folds[at].repeat)
+        for at in positions
+    ]
+    return st.selectbox(
+        noun.title(), positions, format_func=dict(zip(positions, labels, strict=True)).__getitem__, key=key, width=240
+    )
+
+
+def _counts(split: Split, fold: Fold | None) -> None:
+    counts = mean_counts(split) if fold is None else {**fold.counts, "min_gap_km": fold.min_gap_km}
+    roles = [role for role in ("train", "buffer", "test", "unused") if role != "unused" or counts[role]]
+    cells = "".join(
+        f'<span><i style="color:{palette.ROLE[role]}"></i>{counts[role]:,.0f} {role}</span>' for role in roles
+    )
+    st.html(f'<div class="counts">{cells}</div>')
+    if fold is not None and not fold.feasible:
+        say(f"Cannot be scored: {fold.reason}", "quiet")
+    elif split.lost:
+        say(f"No training rows for {wording.listed(dict.fromkeys(split.lost))}", "quiet")
+    else:
+        say(
+            f"Smallest gap {wording.distance(counts['min_gap_km'])} · {split.kept_share:.0%} of training kept"
+            if fold is None
+            else f"Smallest gap {wording.distance(counts['min_gap_km'])}",
+            "quiet",
+        )
+
+
+def width_columns(
+    splits: Sequence[Split],
+    position: int | None,
+    headline: Split,
+    camera: Camera,
+    on_top: Callable[[Split], None] | None = None,
+) -> None:
+    """One small map for each width, all on one view, with its counts."""
+    across = max(2, min(len(splits), _MOST_ACROSS))
+    keys: dict[str, dict[str, str]] = {}
+    for start in range(0, len(splits), across):
+        for number, (column, split) in enumerate(zip(st.columns(across), splits[start:], strict=False), start=start):
+            fold = None if position is None else split.folds[position]
+            drawn = fold if fold or split.folds[0].held.region else split.folds[0]
+            scene = maps.role_map(split, drawn, camera.view)
+            keys |= {key["label"]: key for key in scene.legend}
+            with column, st.container(gap="xsmall", key=f"width-{number}"):
+                name = f"{wording.width(split.buffer_km)} buffer" if split.buffer_km else "No buffer"
+                say(name + (" · headline" if split is headline else ""), "strong")
+                if on_top:
+                    on_top(split)
+                show_map(f"width-{number}", scene, camera, 270, 4 / across, with_legend=False)
+                _counts(split, fold)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        legend(keys.values())
+        if position is None:
+            shown = "" if splits[0].folds[0].held.region else " The maps show the first."
+            say(
+                f"Counts are rows in the average {fold_noun(splits[0])}'s fold.{shown}".replace("fold's fold", "fold"),
+                "quiet",
+            )

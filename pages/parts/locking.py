@@ -1,0 +1,147 @@
+"""The headline, the run's options, and the lock."""
+
+from datetime import date
+
+import streamlit as st
+
+from holdout_core.assess.checks.folds import fold_findings
+from holdout_core.designs.advice import recommend
+from holdout_core.designs.plan import Plan
+from holdout_core.editing.settings import with_settings
+from holdout_core.run import check_runnable, cost_of
+from holdout_core.sites.checked import Sites
+from holdout_core.study import Headline, Study
+from holdout_core.views.sentences import cost_sentence
+from holdout_core.views.tables import lock_table
+from holdout_core.workspace import locks, studies
+from holdout_core.workspace.identity import data_key
+from pages.parts.desk import Controls, attempt
+from pages.parts.figures import show_table
+from pages.parts.running import job_of, jobs
+from pages.parts.text import callout, say, show_findings
+
+
+def before_the_lock(controls: Controls, plan: Plan) -> None:
+    """What the checks say of these folds, and what was locked on this data before."""
+    stored = controls.stored
+    show_findings(fold_findings(plan))
+    earlier = locks.history(stored.workspace, data_key(plan.sites))
+    if not controls.locked and any(lock.seen_at and not lock.same_test(locks.proposed(plan)) for lock in earlier):
+        callout(
+            "warn",
+            "Scores on this data have been seen, and this headline is another test.",
+            "Without a reason, the result will be on hold.",
+        )
+        controls.setting(st.text_input, "Why did the test change?", "holdout", "reason")
+    if earlier:
+        with st.expander("History of locks on this data"):
+            show_table(lock_table(earlier, stored.lock_id).drop(columns="Score seen", errors="ignore"))
+
+
+def _options(controls: Controls, sites: Sites) -> None:
+    study, locked = controls.stored.study, controls.locked
+    trees = list(dict.fromkeys(["auto", 25, 100, 500, study.model.trees]))
+    controls.setting(
+        st.selectbox,
+        "Trees",
+        "model",
+        "trees",
+        options=trees,
+        format_func=lambda n: "Until the score settles" if n == "auto" else str(n),
+    )
+    engines = {"sklearn": "scikit-learn", "fast": "Fast (scikit-learn-intelex)"}
+    controls.setting(st.selectbox, "Engine", "model", "engine", options=list(engines), format_func=engines.get)
+    names = [name for name in sites.table.names if name not in (sites.data.x, sites.data.y, sites.data.target)]
+    controls.setting(
+        st.multiselect,
+        "Encode by regional average",
+        "model",
+        "regional_average",
+        options=names,
+        help="A district column becomes its mean target, from training rows only.",
+    )
+    controls.setting(
+        st.toggle,
+        "Fit on the logarithm of the target",
+        "model",
+        "log_target",
+        help="For skewed prices and assays. Scores stay in the target's units.",
+    )
+    controls.setting(
+        st.date_input,
+        "Train before this date, test from it on",
+        "holdout",
+        "test_from",
+        value=None,
+        min_value=date(1800, 1, 1),
+        max_value=date(2200, 1, 1),
+        format="YYYY-MM-DD",
+        disabled=locked or not (sites.data.time or study.holdout.test_from),
+        help="A new place in a later month. It needs a date column, chosen under More on Sites.",
+    )
+    controls.setting(st.number_input, "Seed", "holdout", "seed", min_value=0, max_value=2**32 - 1, disabled=locked)
+
+
+def _headline(controls: Controls, plan: Plan) -> None:
+    best = recommend(plan.splits, plan.use)[0]
+    labels = {
+        (split.design, split.buffer_km): split.label + (" (recommended)" if split is best else "")
+        for split in plan.splits
+    }
+
+    def choose(study: Study, key: tuple[str, float]) -> Study:
+        return with_settings(
+            study,
+            "holdout",
+            buffers_km=plan.study.holdout.buffers_km,
+            headline=Headline(design=key[0], buffer_km=key[1]),
+        )
+
+    say("Headline", "strong fit")
+    controls.bound(
+        st.selectbox,
+        "Headline: the one score to report",
+        (plan.headline.design, plan.headline.buffer_km),
+        choose,
+        options=list(labels),
+        format_func=labels.get,
+        disabled=controls.locked,
+        label_visibility="collapsed",
+        width=310,
+    )
+
+
+def _lock_and_run(controls: Controls, plan: Plan) -> None:
+    check_runnable(plan)
+    job_of(studies.lock(controls.stored, plan))
+    st.switch_page("pages/compare.py")
+
+
+def _unlock(controls: Controls) -> None:
+    jobs().forget(controls.stored.workspace, controls.stored.id)
+    studies.unlock(controls.stored)
+
+
+def lock_bar(controls: Controls, sites: Sites, plan: Plan | None, lacking: str) -> None:
+    """Pinned to the foot of the page. `lacking` says why there is nothing to lock yet."""
+    with st.bottom, st.container(horizontal=True, vertical_alignment="center"):
+        if plan and not lacking:
+            _headline(controls, plan)
+        said = (
+            "Locked: the test cannot change."
+            if controls.locked
+            else lacking or (plan and cost_sentence(*cost_of(plan)))
+        )
+        say(said or "", "quiet")
+        with st.popover("Options"):
+            _options(controls, sites)
+        if not controls.locked:
+            if st.button("Lock and run", type="primary", icon=":material/lock:", disabled=bool(lacking)):
+                attempt(_lock_and_run, controls, plan)
+                st.rerun()
+            return
+        with st.popover("Unlock", icon=":material/lock_open:"):
+            say("Unlocking is recorded. If the headline's test then changes, you will be asked why.")
+            st.button("Unlock the test", on_click=attempt, args=(_unlock, controls))
+        if st.button("See the scores", type="primary"):
+            st.switch_page("pages/compare.py")

@@ -1,0 +1,174 @@
+"""Opening data: an upload, a demo, or an earlier study."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from holdout_core import intake
+from holdout_core.demos import DEMOS
+from holdout_core.errors import HoldoutError
+from holdout_core.read_options import ReadOptions
+from holdout_core.reading import SUFFIXES
+from holdout_core.study import changed
+from holdout_core.workspace import studies
+from holdout_core.workspace.home import Workspace
+from holdout_core.workspace.studies import Stored
+from pages.parts.desk import attempt, remember
+from pages.parts.running import jobs
+from pages.parts.text import callout, say
+
+
+def _show(stored: Stored, page: str = "sites") -> None:
+    remember("study", stored.id)
+    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+    st.session_state.pop("upload_read", None)
+    st.session_state.pop("opening", None)
+    st.switch_page(f"pages/{page}.py")
+
+
+def uploader(workspace: Workspace) -> None:
+    files = st.file_uploader(
+        "Your table of sites: a row for each measurement, with its coordinates",
+        type=[*SUFFIXES, "toml"],
+        accept_multiple_files=True,
+        key=f"upload-{st.session_state.get('uploads', 0)}",
+        help="CSV, Excel, Parquet or a map file. A packed study opens too, as does a study.toml with its files.",
+    )
+    if not files:
+        return
+    read = st.session_state.get("upload_read", ReadOptions())
+    try:
+        with st.spinner("Reading"):
+            stored = intake.take_uploads(workspace, {file.name: file.getvalue() for file in files}, read)
+    except HoldoutError as error:
+        callout("hold", str(error))
+        with st.expander("How the file is read"):
+            reading_options(read, partial(st.session_state.__setitem__, "upload_read"), "upload")
+    else:
+        _show(stored)
+
+
+def demos(workspace: Workspace) -> None:
+    for column, (name, demo) in zip(st.columns(len(DEMOS), border=True), DEMOS.items(), strict=True):
+        with column:
+            say(demo.title, "strong")
+            say(demo.summary, "quiet")
+            st.space("stretch")
+            with st.container(horizontal=True):
+                if st.button("See its story", key=f"story-{name}", icon=":material/play_arrow:"):
+                    _show(intake.take_demo(workspace, demo.title, demo.study, locked=True), "explain")
+                if st.button("Open", key=f"open-{name}"):
+                    _show(intake.take_demo(workspace, demo.title, demo.study, locked=False))
+
+
+def _delete(stored: Stored) -> None:
+    jobs().forget(stored.workspace, stored.id)
+    studies.delete(stored)
+
+
+def earlier_studies(workspace: Workspace) -> None:
+    found = {stored.id: stored for stored in studies.stored_studies(workspace)}
+    if not found:
+        return
+
+    def label(study_id: str) -> str:
+        stored = found[study_id]
+        return (
+            f"{stored.title} · {'locked' if stored.lock_id else 'not locked'} · {stored.saved_at:%Y-%m-%d %H:%M:%S} UTC"
+        )
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = found[st.selectbox("Earlier studies", list(found), format_func=label)]
+        if st.button("Reopen"):
+            _show(chosen)
+        with st.popover("Delete"):
+            say(f"Delete {chosen.title}, with its copy of the data and its fits? Its locks stay on record.")
+            st.button("Delete this study", type="primary", on_click=attempt, args=(_delete, chosen))
+
+
+def reading_options(
+    read: ReadOptions,
+    keep: Callable[[ReadOptions], object],
+    key: str,
+    sheets: Sequence[str] = (),
+    columns: Sequence[str] = (),
+    disabled: bool = False,
+) -> None:
+    """What is left empty is worked out from the file."""
+
+    def option(widget: Callable[..., Any], label: str, name: str, **options: Any) -> None:
+        value, state = getattr(read, name), f"{key}/read/{name}"
+        st.session_state[state] = list(value) if isinstance(value, tuple) else value
+        widget(
+            label,
+            key=state,
+            disabled=disabled,
+            on_change=lambda: attempt(lambda: keep(changed(read, **{name: st.session_state[state] or None}))),
+            **options,
+        )
+
+    def choice(label: str, name: str, choices: dict[Any, str]) -> None:
+        option(
+            st.selectbox,
+            label,
+            name,
+            options=list(choices),
+            format_func=choices.get,
+            placeholder="From the file",
+            index=None,
+        )
+
+    first, second, third = st.columns(3)
+    with first:
+        option(
+            st.selectbox,
+            "Sheet or layer",
+            "sheet",
+            options=list(dict.fromkeys([*sheets, *filter(None, [read.sheet])])),
+            index=None,
+            accept_new_options=True,
+            placeholder="From the file",
+        )
+        option(
+            st.number_input,
+            "Line with the column names",
+            "header_line",
+            min_value=1,
+            value=None,
+            placeholder="From the file",
+        )
+        option(st.text_input, "Encoding", "encoding", value=None, placeholder="From the file")
+    with second:
+        choice("Separator", "separator", {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"})
+        choice("Decimal mark", "decimal", {".": "Point: 1,234 is over a thousand", ",": "Comma: 1,234 is about one"})
+        choice(
+            "Dates",
+            "date_order",
+            {"day-first": "Day first: 03/04 is 3 April", "month-first": "Month first: 03/04 is 4 March"},
+        )
+    with third:
+        choice(
+            "A cell such as <0.5 is",
+            "detection_limits",
+            {"half": "Half the limit", "limit": "The limit", "zero": "Zero", "missing": "Missing"},
+        )
+        option(
+            st.multiselect,
+            "More words that mean missing",
+            "missing",
+            options=read.missing,
+            accept_new_options=True,
+            placeholder="Type one",
+        )
+        names = list(dict.fromkeys([*columns, *read.text_columns]))
+        option(
+            st.multiselect,
+            "Columns to read as labels",
+            "text_columns",
+            options=names,
+            accept_new_options=True,
+            placeholder="Choose columns",
+        )
+    option(st.checkbox, "Take codes such as -9999 as real numbers", "keep_codes")

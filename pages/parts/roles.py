@@ -1,0 +1,124 @@
+"""The part that each column plays, and the CRS."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from holdout_core.editing.settings import uses_location, with_features, with_role, with_settings
+from holdout_core.reading import Table
+from holdout_core.sites.coordinates import crs_name, find_crs
+from holdout_core.study import Study
+from pages.parts.desk import Controls
+
+
+def _set_role(role: str, study: Study, column: str | None) -> Study:
+    return with_role(study, role, column)
+
+
+def column_roles(controls: Controls, table: Table) -> None:
+    study, locked = controls.stored.study, controls.locked
+    data = study.data
+
+    def role(label: str, name: str, fixed: bool = locked, **options: Any) -> None:
+        value = getattr(data, name)
+        optional: dict[str, Any] = {} if name in ("x", "y") else {"index": None, "placeholder": "No column"}
+        value = value if value in table.names else None
+        controls.bound(
+            st.selectbox,
+            label,
+            value,
+            partial(_set_role, name),
+            options=table.names,
+            disabled=fixed,
+            **optional,
+            **options,
+        )
+
+    left, right = st.columns(2)
+    with left:
+        role("Predict", "target")
+        role("Longitude or x", "x")
+    with right:
+        role("Site ID", "site", help="Rows with one ID never train and test together. With none, a site is a place.")
+        role("Latitude or y", "y")
+    _crs(controls)
+
+    place = (data.x, data.y)
+    controls.bound(
+        st.multiselect,
+        "From these features",
+        [name for name in data.features if name not in place and name in table.names],
+        lambda study, names: with_features(study, names, uses_location(study)),
+        wrap=True,
+        options=[name for name in table.names if name not in place and (name != data.target or name in data.features)],
+    )
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+        controls.bound(
+            st.toggle,
+            "Location is a feature too",
+            uses_location(study),
+            lambda study, on: with_features(study, list(study.data.features), on),
+        )
+        with st.popover("More"):
+            role("Date", "time")
+            role("Depth", "depth", fixed=False)
+            tasks = {"regression": "A number", "classification": "A class"}
+            controls.setting(
+                st.selectbox,
+                "The target is",
+                "data",
+                "task",
+                options=list(tasks),
+                format_func=tasks.get,
+                index=None,
+                placeholder="As it looks",
+            )
+            controls.setting(st.text_input, "The target's unit", "data", "unit", placeholder="dollars, ppm")
+            controls.setting(
+                st.multiselect,
+                "Also break scores down by",
+                "data",
+                "breakdown",
+                options=list(dict.fromkeys([*table.names, *data.breakdown])),
+            )
+            controls.setting(
+                st.number_input,
+                "Catchment radius (km)",
+                "data",
+                "catchment_km",
+                min_value=0.001,
+                value=None,
+                help="Finds sites whose catchments overlap.",
+            )
+    controls.setting(
+        st.checkbox,
+        "Some columns were already imputed, scaled or encoded over all rows",
+        "data",
+        "preprocessed",
+        help="That lets test rows shape training, and puts the result on hold. Raw columns are prepared inside each fold.",
+    )
+
+
+def _crs(controls: Controls) -> None:
+    """One box takes a code or words of a name. Words fill the list with what they match."""
+    crs = controls.stored.study.data.crs
+    found = st.session_state.get("crs_found", [])
+    options = list(dict.fromkeys([*filter(None, [crs]), *found, "EPSG:4326", "km", "m", "ft"]))
+
+    def choose(study: Study, typed: str) -> Study:
+        codes = [] if typed in options else [code for code, _ in find_crs(typed)]
+        st.session_state["crs_found"] = codes or found
+        return with_settings(study, "data", crs=codes[0] if codes else typed)
+
+    controls.bound(
+        st.selectbox,
+        "Coordinate system",
+        crs,
+        choose,
+        options=options,
+        format_func=crs_name,
+        accept_new_options=True,
+        disabled=controls.locked,
+        help="Type a code such as EPSG:27700, or words such as UTM 17S, and press Enter. Other matches join the list.",
+    )

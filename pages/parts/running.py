@@ -1,0 +1,75 @@
+"""The open study's run: its progress, and its result."""
+
+import streamlit as st
+
+from holdout_core import wording
+from holdout_core.jobs import Job, Jobs
+from holdout_core.result import Result
+from holdout_core.run import plan_study, run_plan
+from holdout_core.workspace.studies import Stored
+from pages.parts.desk import nothing_yet, say_which
+from pages.parts.text import callout
+
+
+@st.cache_resource
+def jobs() -> Jobs:
+    return Jobs()
+
+
+def job_of(stored: Stored) -> Job:
+    workspace = stored.workspace
+    return jobs().ensure(
+        workspace,
+        stored.id,
+        (stored.lock_id, stored.study.model_dump_json()),
+        lambda: run_plan(plan_study(stored.study, workspace), workspace, stored.lock_id, previews=True),
+    )
+
+
+def result_of(stored: Stored, title: str, preview: bool) -> Result:
+    """Shows the title and any progress. Stops the page until there is a result that it can use."""
+    if not stored.lock_id:
+        nothing_yet(
+            title, "No score exists until the test is locked.", "design", "Design the test, then lock and run it"
+        )
+    job = job_of(stored)
+    if job.result is None:
+        # Stored fits come back quickly enough to skip the progress bar.
+        job.wait(0.3)
+    active, result = job.active, job.result
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(title, width="content")
+        say_which(stored)
+    with st.container():
+        if active:
+            _progress(job, result)
+        elif job.error or result is None or result.preview:
+            callout("hold" if job.error else "note", job.error or "The run was cancelled. Its finished fits are kept.")
+            st.button(
+                "Try again" if job.error else "Resume",
+                type="primary",
+                on_click=jobs().forget,
+                args=(stored.workspace, stored.id),
+            )
+        if result and result.preview and preview:
+            callout(
+                "warn",
+                "Preview from the first trees of each forest.",
+                "Errors usually fall by a few per cent as the rest grow.",
+            )
+    if result is None or (result.preview and not preview):
+        st.stop()
+    return result
+
+
+@st.fragment(run_every=0.3)
+def _progress(job: Job, shown: Result | None) -> None:
+    if not job.active or job.result is not shown:
+        st.rerun()
+    step = job.step
+    text = "Waiting for another run to finish" if step is None else "Fitting a forest for each fold"
+    if step and step.seconds_left:
+        text += f": about {wording.duration(step.seconds_left)} left"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(step.share if step else 0.0, text)
+        st.button("Cancel", on_click=job.cancelled.set, disabled=job.cancelled.is_set())

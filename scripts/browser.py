@@ -1,0 +1,147 @@
+"""Driving the real dashboard in Chromium, for the tests, the benchmarks and the docs' pictures."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from playwright.sync_api import Browser, Locator, Page, Route, sync_playwright
+
+ROOT = Path(__file__).parent.parent
+_FLAGS = (
+    "--use-angle=swiftshader --enable-unsafe-swiftshader --disable-background-networking "
+    "--disable-component-update --disable-sync --no-first-run --disable-quic"
+)
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(home: Path, command: Sequence[str] = (sys.executable, "-m", "holdout_core")) -> Iterator[str]:
+    """Start the dashboard on a workspace, and give its address."""
+    port = free_port()
+    server = subprocess.Popen(
+        [*command, "--no-browser", "--port", str(port)],
+        env=os.environ | {"HOLDOUT_HOME": str(home)},
+        stdout=subprocess.DEVNULL,
+    )
+    try:
+        for _ in range(1200):
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            time.sleep(0.05)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.kill()
+        server.wait()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """The system's Chromium or Chrome, or else the one that Playwright has installed."""
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        path = next(filter(None, map(shutil.which, names)), None)
+        browser = playwright.chromium.launch(executable_path=path, args=_FLAGS.split())
+        yield browser
+        browser.close()
+
+
+@dataclass
+class Tab:
+    page: Page
+    outside: list[str] = field(default_factory=list)  # requests for other hosts, all of which are refused
+    errors: list[str] = field(default_factory=list)
+
+    def settle(self, quiet_ms: int = 400) -> None:
+        """Wait until the page's script has been still for a moment."""
+        self.page.evaluate(
+            """(quiet) => new Promise((done, fail) => {
+                let still = Date.now()
+                const began = still
+                const timer = setInterval(() => {
+                    const app = document.querySelector("[data-testid=stApp]")
+                    const busy = document.querySelector("[data-testid=stSkeleton], [data-testid=stProgress]")
+                    if (busy || app?.dataset.testScriptState !== "notRunning") still = Date.now()
+                    if (Date.now() - still > quiet) done(clearInterval(timer))
+                    if (Date.now() - began > 240000) fail("The page never settled")
+                }, 20)
+            })""",
+            quiet_ms,
+        )
+
+    def press(self, name: str, nth: int = 0) -> None:
+        self.button(name).nth(nth).click()
+        self.settle()
+
+    def button(self, name: str) -> Locator:
+        return self.page.locator("button:visible").filter(has=self.page.get_by_text(name, exact=True))
+
+    def go(self, page: str) -> None:
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=page).last.click()
+        self.settle()
+
+    def choose(self, label: str, option: str) -> None:
+        """Type into a list box and take the first match."""
+        box = self.page.get_by_role("combobox", name=label).last
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option").filter(has_text=option).first.click()
+        self.settle()
+
+    def upload(self, *paths: Path) -> None:
+        self.page.locator("input[type=file]").set_input_files(paths)
+        self.settle(1000)
+
+    def spot(self, key: str, across: float, down: float) -> tuple[float, float]:
+        """A place on a map, as shares of its width and height."""
+        box = self.page.locator(f".st-key-map-{key}").bounding_box()
+        assert box
+        return box["x"] + across * box["width"], box["y"] + down * box["height"]
+
+    def drag(self, *path: tuple[float, float]) -> None:
+        self.page.mouse.move(*path[0])
+        self.page.mouse.down()
+        for point in path[1:]:
+            self.page.mouse.move(*point, steps=3)
+        self.page.mouse.up()
+
+    def download(self, name: str) -> Path:
+        with self.page.expect_download() as started:
+            self.button(name).click()
+        return started.value.path()
+
+    def text(self) -> str:
+        return (
+            self.page.get_by_test_id("stMain")
+            .or_(self.page.get_by_test_id("stAppScrollToBottomContainer"))
+            .inner_text()
+        )
+
+
+def open_tab(browser: Browser, address: str, size: tuple[int, int] = (1280, 720), **options: Any) -> Tab:
+    tab = Tab(browser.new_context(viewport={"width": size[0], "height": size[1]}, **options).new_page())
+
+    def refuse(route: Route) -> None:
+        tab.outside.append(route.request.url)
+        route.abort()
+
+    tab.page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
+    tab.page.on("pageerror", lambda error: tab.errors.append(str(error)))
+    tab.page.goto(address)
+    if address.startswith("http"):
+        tab.page.locator("h1").wait_for()
+        tab.settle()
+    return tab

@@ -7,7 +7,7 @@ from holdout_core.designs.fold import Split
 from holdout_core.views import maps, score_charts, sentences, tables
 from pages.parts.desk import Controls, open_study
 from pages.parts.evidence import LOOKS
-from pages.parts.figures import choose_fold, show_chart, show_table, width_columns
+from pages.parts.figures import ALL_FOLDS, camera_on, choose_fold, show_chart, show_table, width_columns
 from pages.parts.map import Camera, show_map, street_map_switch
 from pages.parts.running import result_of
 from pages.parts.text import callout, figure, say
@@ -31,10 +31,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     fold_key = f"{stored.id}/{stored.lock_id}/{splits[0].design}/shown"
     position = choose_fold(splits[0], fold_key, whole=True)
     street_map_switch(sites)
-home = (
-    maps.whole_view(sites) if position is None else maps.view_of_fold(splits[0].folds[position], splits[-1].buffer_km)
-)
-camera = Camera("compare", home)
+camera = camera_on(splits, position, Camera("compare", maps.whole_view(sites)))
 
 
 def score_on_top(split: Split) -> None:
@@ -54,7 +51,7 @@ with left:
             "Size control: is it the distance, or just less training data?",
             "model",
             "size_control",
-            help="Also fits each width with as many training sites removed at random. If that line stays flat, distance is the cause.",
+            help="Also removes as many training sites at random. If that line stays flat, distance is the cause.",
         )
     elif splits[0].feasible:
         show_chart(score_charts.region_chart(result, splits[0]))
@@ -65,7 +62,7 @@ with right:
         key="regions",
         selection_mode="single-row",
         on_select=lambda: st.session_state.update(
-            {fold_key: next(iter(st.session_state["regions"].selection.rows), None)}
+            {fold_key: next(iter(st.session_state["regions"].selection.rows), ALL_FOLDS)}
         ),
     )
 

@@ -21,7 +21,7 @@ from holdout_core.views.sentences import fold_size_sentence
 from pages.parts.deployment import ask_deployment
 from pages.parts.design_settings import choose_design, design_settings
 from pages.parts.desk import Controls, nothing_yet, open_study, say_which
-from pages.parts.figures import choose_fold, show_chart, show_table, width_columns
+from pages.parts.figures import camera_on, choose_fold, show_chart, show_table, width_columns
 from pages.parts.locking import before_the_lock, lock_bar
 from pages.parts.map import Camera, Drawing, show_map, street_map_switch
 from pages.parts.text import callout, say
@@ -75,24 +75,22 @@ def widths(plan: Plan, name: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if design.takes_widths:
             suggested, why = suggest_widths(sites, use)
-            chosen = [f"{split.buffer_km:g}" for split in splits]
             controls.bound(
-                st.multiselect,
+                st.text_input,
                 "Buffer widths (km)",
-                chosen,
+                ", ".join(f"{split.buffer_km:g}" for split in splits),
                 lambda study, typed: with_widths(study, name, typed),
                 name,
-                options=sorted({*chosen, *(f"{km:g}" for km in suggested)}, key=float),
-                accept_new_options=True,
+                width=300,
                 disabled=controls.locked,
-                help="Type a number and press Enter to add a width.",
+                help="Type up to twelve, such as 0, 2.5, 10. Clear the box to take the suggested ones.",
             )
             with st.popover("Which widths?"):
                 say(f"Suggested: {wording.listed(f'{km:g}' for km in suggested)} km. {why}")
                 if found := [each for each in variograms(sites) if len(each.distance_km)]:
                     show_chart(plan_charts.variogram_chart(found))
         position = choose_fold(splits[0], f"{stored.id}/{name}/{len(splits[0].folds)}/fold")
-    width_columns(splits, position, plan.headline, camera)
+    width_columns(splits, position, plan.headline, camera_on(splits, position, camera))
     shown = plan.headline if plan.headline.design == name else splits[-1]
     with st.expander("Rows in each fold"):
         say(shown.label, "strong")

@@ -83,4 +83,4 @@ with picture:
         camera = Camera(step, slide.picture.view)
         show_map("story", slide.picture.seen_from(camera.view), camera, 480, 1.4)
     else:
-        show_chart(slide.picture | {"height": max(slide.picture["height"], 380)}, large=True)
+        show_chart(slide.picture | {"height": min(460, int(slide.picture["height"] * 1.6))}, large=True)

@@ -10,6 +10,7 @@ from holdout_core.reading import sheet_names
 from holdout_core.sites.checked import Sites, check_sites, open_table
 from holdout_core.views import maps
 from holdout_core.views.plan_charts import rows_per_site_chart, target_by_chart
+from holdout_core.views.sentences import rows_at_sites
 from holdout_core.workspace.studies import Stored
 from pages.parts import opening
 from pages.parts.desk import Controls, enter
@@ -73,11 +74,10 @@ def open_sites(stored: Stored) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left:
         if sites:
-            counted = f"{wording.count(len(sites), 'row')} at {wording.count(len(sites.site_names), 'site')}"
             checks = (
                 f"{wording.count(len(findings), 'finding')} below" if findings else "The checks found nothing wrong"
             )
-            say(f"{stored.title}: {counted}, about {wording.distance(sites.extent_km)} across. {checks}.")
+            say(f"{stored.title}: {rows_at_sites(sites)}, about {wording.distance(sites.extent_km)} across. {checks}.")
             site_map(sites)
         else:
             callout("hold", fault)

@@ -65,7 +65,7 @@ class Tab:
     outside: list[str] = field(default_factory=list)  # requests for other hosts, all of which are refused
     errors: list[str] = field(default_factory=list)
 
-    def settle(self, quiet_ms: int = 400) -> None:
+    def settle(self, quiet_ms: int = 500) -> None:
         """Wait until the page's script has been still for a moment."""
         self.page.evaluate(
             """(quiet) => new Promise((done, fail) => {
@@ -97,7 +97,8 @@ class Tab:
         """Type into a list box and take the first match."""
         box = self.page.get_by_role("combobox", name=label).last
         box.click()
-        box.fill(option)
+        box.fill("")
+        box.press_sequentially(option)
         self.page.get_by_role("option").filter(has_text=option).first.click()
         self.settle()
 
@@ -124,11 +125,15 @@ class Tab:
         return started.value.path()
 
     def text(self) -> str:
-        return (
-            self.page.get_by_test_id("stMain")
-            .or_(self.page.get_by_test_id("stAppScrollToBottomContainer"))
-            .inner_text()
-        )
+        return self.page.get_by_test_id("stApp").inner_text()
+
+    def table(self, heading: str) -> list[dict[str, str]]:
+        """The first table with this heading, from the copy that Streamlit keeps for screen readers."""
+        grid = self.page.get_by_test_id("stDataFrame").filter(has=self.page.locator(f'th:text-is("{heading}")')).first
+        grid.scroll_into_view_if_needed()
+        names = grid.locator("th").all_text_contents()
+        lines = grid.locator("tbody tr").all()
+        return [dict(zip(names, line.locator("td").all_text_contents(), strict=True)) for line in lines]
 
 
 def open_tab(browser: Browser, address: str, size: tuple[int, int] = (1280, 720), **options: Any) -> Tab:
@@ -138,7 +143,7 @@ def open_tab(browser: Browser, address: str, size: tuple[int, int] = (1280, 720)
         tab.outside.append(route.request.url)
         route.abort()
 
-    tab.page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
+    tab.page.route(lambda url: urlsplit(url).hostname not in (urlsplit(address).hostname, None), refuse)
     tab.page.on("pageerror", lambda error: tab.errors.append(str(error)))
     tab.page.goto(address)
     if address.startswith("http"):

@@ -1,5 +1,6 @@
 """Changing a study's settings, and keeping the rest consistent."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -149,9 +150,11 @@ def free_name(wanted: str, taken: Any) -> str:
     return next(name for name in names if name not in taken)
 
 
-def with_widths(study: Study, name: str, typed: list[str]) -> Study:
+def with_widths(study: Study, name: str, typed: str) -> Study:
     """Widths as typed, for a design: its own if it has them or scatters sites, and otherwise the study's."""
-    widths_km = [text.lower().removesuffix("km").replace(",", ".").strip() for text in typed] or None
+    # Between semicolons, a comma is a decimal mark.
+    words = (typed.replace(",", ".") if ";" in typed else typed).lower().replace("km", " ")
+    widths_km = re.findall(r"[^\s,;]+", words) or None
     design = study.designs[name]
     if design.buffers_km or design.scatters_sites:
         return with_design_settings(study, name, buffers_km=widths_km)

@@ -17,6 +17,7 @@ from holdout_core.sites.checked import Sites
 from holdout_core.sites.deployment import Use
 from holdout_core.views import palette
 from holdout_core.views.scene import Dots, Lines, Scene
+from holdout_core.views.sentences import fold_noun
 from holdout_core.views.sheet import View, sheet_of, view_of
 
 LARGE, SMALL = 4000, 1500  # the most places on a map
@@ -39,7 +40,9 @@ def _outlines(sites: Sites, folds: Sequence[Fold], buffer_km: float = 0) -> list
 @lru_cache(maxsize=8)
 def whole_view(sites: Sites, use: Use | None = None) -> View:
     planned = [] if use is None or use.points is None else [sheet_of(sites).flatten(use.points)]
-    return view_of(_flat_places(sites)[0], *planned)
+    view = view_of(_flat_places(sites)[0], *planned)
+    # Room at the top for the map's buttons.
+    return replace(view, v=view.v + 0.04 * view.height, height=1.1 * view.height)
 
 
 def view_of_fold(fold: Fold, buffer_km: float) -> View:
@@ -59,6 +62,7 @@ class _Shown:
     view: View
     places: Ints
     in_view: int
+    most: int
 
     @cached_property
     def slot(self) -> Ints:
@@ -85,7 +89,7 @@ class _Shown:
     ) -> Scene:
         """A layer of dots for each label. A place in no group is not drawn."""
         flat = _flat_places(self.sites)[0][self.places]
-        radius_px = float(np.clip(5.5 - np.log10(len(flat) + 1), 1.8, 4))
+        radius_px = float(np.clip(5.5 - np.log10(len(flat) + 1), 1.8, 4)) * (0.75 if self.most == SMALL else 1)
         dots = []
         for each, (label, colour) in enumerate(zip(labels, colours, strict=False)):
             members = np.flatnonzero(group == each)
@@ -100,7 +104,7 @@ class _Shown:
 def _shown(sites: Sites, view: View, most: int) -> _Shown:
     flat, order = _flat_places(sites)
     inside = order[view.holds(flat)[order]]
-    return _Shown(sites, view, inside[:most], len(inside))
+    return _Shown(sites, view, inside[:most], len(inside), most)
 
 
 def target_map(sites: Sites, view: View, findings: Sequence[Finding] = ()) -> Scene:
@@ -175,7 +179,7 @@ def fold_map(split: Split, view: View) -> Scene:
     group = np.zeros(len(shown.places) + 1, np.int64)
     for number, fold in enumerate(folds, start=1):
         group[shown.slot[fold.held.rows]] = number if few else 1
-    labels = [f"Fold {fold.name}" for fold in folds] if few else ["Tested in one fold"]
+    labels = [f"{fold_noun(split).title()} {fold.name}" for fold in folds] if few else ["Tested in one fold"]
     colours = palette.CATEGORIES if few else [palette.ROLE["test"]]
     scene = shown.scene(group[:-1], ["Never tested", *labels], [palette.ROLE["buffer"], *colours])
     return replace(scene, lines=[Lines("", palette.ROLE["test"], _outlines(split.sites, folds))])

@@ -27,7 +27,7 @@ def picture_of(scene: Scene, width_px: int, height_px: int) -> Spec:
     def paths(lines: list[Floats], colour: str, width: float) -> Spec:
         # One line, broken by gaps, draws much faster than a line for each path.
         joined = np.concatenate([np.vstack([path, [np.nan, np.nan]]) for path in lines])
-        mark = {"type": "line", "color": colour, "strokeWidth": width, "clip": True, "order": False, "aria": False}
+        mark = {"type": "line", "color": colour, "strokeWidth": width, "clip": True, "order": False}
         return layer(mark | {"invalid": "break-paths-filter-domains"}, pixels(joined), **axes)
 
     def words(texts: list[str], at: pd.DataFrame, align: str) -> Spec:
@@ -41,7 +41,7 @@ def picture_of(scene: Scene, width_px: int, height_px: int) -> Spec:
     ]
     every = -(-sum(map(len, framed)) // (2 * _MOST_DOTS)) or 1
     for dots, at in zip(scene.dots, framed, strict=True):
-        mark = {"type": "point", "filled": not dots.hollow, "color": dots.colour, "opacity": 1, "aria": False}
+        mark = {"type": "point", "filled": not dots.hollow, "color": dots.colour, "opacity": 1}
         if len(at):
             layers.append(layer(mark | {"size": 3.2 * dots.radius_px**2, "strokeWidth": 1.2}, at[::every], **axes))
     layers += [paths(line.paths, line.colour, line.width_px) for line in scene.lines if line.paths]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from holdout_core import wording
 from holdout_core.assess.breakdowns import target_by
 from holdout_core.designs.clusters import elbow
 from holdout_core.designs.fold import Fold, Split
@@ -32,8 +33,8 @@ def rows_per_site_chart(sites: Sites) -> Spec:
 
 
 def target_by_chart(sites: Sites, column: str) -> Spec:
-    table, y = target_by(sites, column), category("group", column)
-    height = 60 + 22 * table["group"].nunique()
+    table, y = target_by(sites, column), category("group", column, axis={"labelOverlap": False})
+    height = max(220, 70 + 20 * table["group"].nunique())
     if sites.classes:
         colours = dict(zip(sites.classes, palette.CATEGORIES * 5, strict=False))
         x = amount("share", "Share of rows", axis=_SHARE)
@@ -62,8 +63,8 @@ def split_colours(plan: Plan, splits: Sequence[Split]) -> dict[str, str]:
 def distance_axis(title: str, *distances_km: Floats) -> Spec:
     """A square-root scale keeps both zero and the far end readable."""
     top = max(float(np.max(each)) for each in distances_km) or 1.0
-    ticks = [0, *dict.fromkeys(float(f"{top * share**2:.1g}") for share in (0.12, 0.25, 0.45, 0.7, 0.92))]
-    axis = {"values": ticks, "format": "~g"}
+    ticks = [0, *dict.fromkeys(wording.round_number(top * share**2) for share in (0.12, 0.25, 0.45, 0.65, 0.85))]
+    axis = {"values": ticks, "format": ",.6~g"}
     return amount("km", title, scale={"type": "sqrt", "domain": [0, top], "nice": False}, axis=axis)
 
 

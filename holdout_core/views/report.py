@@ -7,7 +7,6 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from holdout_core import wording
 from holdout_core.designs.advice import ASSUMPTION
 from holdout_core.result import Result
 from holdout_core.sites.coordinates import crs_name
@@ -68,7 +67,7 @@ def report_html(result: Result) -> str:
     return template.render(
         result=result,
         data=sites.data,
-        about=f"{wording.count(len(sites), 'row')} at {wording.count(len(sites.site_names), 'site')}, in {crs_name(sites.ground.crs)}",
+        about=f"{sentences.rows_at_sites(sites)}, in {crs_name(sites.ground.crs)}",
         model=plan.study.model,
         verdict=sentences.verdict_sentence(result),
         opening=[

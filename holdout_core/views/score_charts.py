@@ -1,6 +1,6 @@
 """Charts of scores."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,35 +24,27 @@ def estimate(label: str, error: float, colour: str, low: float = np.nan, high: f
     return {"label": label, "error": error, "low": low, "high": high, "colour": colour}
 
 
-def estimates_chart(result: Result, estimates: Sequence[dict[str, Any]], top: float | None = None) -> Spec:
+def estimates_chart(result: Result, estimates: Sequence[dict[str, Any]]) -> Spec:
     """A bar for each estimate of the error, with its 90% range."""
-    table = pd.DataFrame(estimates).dropna(subset="error")
-    table = table.assign(text=table["error"].map(wording.number), end=table[["error", "high"]].max(axis="columns"))
-    ranged = table["high"].notna().any()
-    title = score_label(result.plan.sites) + (", with 90% range" if ranged else "")
-    x = amount(
-        "error", title, scale={"domain": [0, (top or table["end"].max()) * 1.16], "nice": False}, axis={"tickCount": 5}
-    )
-    y = category("label", axis={"labelLimit": 260, "labelFontSize": 13, "ticks": False, "labelPadding": 8})
+    ranged = any(np.isfinite(each["high"]) for each in estimates)
+    return bars_chart(estimates, score_label(result.plan.sites) + ", with its 90% range" * ranged, wording.number)
+
+
+def bars_chart(bars: Sequence[dict[str, Any]], title: str, written: Callable[[float], str]) -> Spec:
+    table = pd.DataFrame(bars).dropna(subset="error")
+    table["text"] = table["error"].map(written)
+    # A very wide range runs off the edge, and does not squeeze the bars.
+    top = min(table[["error", "high"]].max(axis=None), 2 * table["error"].max()) or 1
+    x = amount("error", title, scale={"domain": [0, top * 1.2], "nice": False}, axis={"tickCount": 4})
+    y = category("label", axis={"labelLimit": 260, "ticks": False, "labelPadding": 8, "labelOverlap": False})
     tint = {"color": category("colour", scale=None)}
+    whisker = {"type": "rule", "strokeWidth": 2.5, "clip": True, "yOffset": 14}
+    words = {"type": "text", "align": "left", "dx": 6, "fontSize": 15, "fontWeight": "bold"}
     return chart(
-        layer({"type": "bar", "size": 22}, table, x=x, y=y, **tint),
-        layer(
-            {"type": "rule", "strokeWidth": 2, "color": "#777c85", "clip": True},
-            table,
-            x=x | {"field": "low"},
-            x2={"field": "high"},
-            y=y,
-        ),
-        layer(
-            {"type": "text", "align": "left", "dx": 6, "fontSize": 14, "fontWeight": "bold"},
-            table,
-            x=x | {"field": "end"},
-            y=y,
-            text=category("text"),
-            **tint,
-        ),
-        height=55 + 38 * len(table),
+        layer({"type": "bar", "size": 20}, table, x=x, y=y, **tint),
+        layer(whisker, table, x=x | {"field": "low"}, x2={"field": "high"}, y=y, **tint),
+        layer(words, table, x=x, y=y, text=category("text")),
+        height=60 + (40 if table["high"].notna().any() else 30) * len(table),
     )
 
 
@@ -87,8 +79,8 @@ def width_chart(result: Result, splits: Sequence[Split]) -> Spec:
     axes = {
         "x": amount(
             "km",
-            "Buffer width (km)",
-            axis={"values": [split.buffer_km for split in splits], "format": "~g"},
+            "Buffer width (km). The band is the 90% range.",
+            axis={"values": [split.buffer_km for split in splits], "format": ",.6~g"},
             scale={"nice": False, "padding": 12},
         ),
         "y": amount("error", score_label(result.plan.sites)),
@@ -113,7 +105,7 @@ def _paired_chart(result: Result, labels: Sequence[str], lines: Sequence[dict[st
     }
     encoding = {
         "x": amount("error", score_label(result.plan.sites), axis={"tickCount": 6}),
-        "y": category("label", title, axis={"labelLimit": 180}),
+        "y": category("label", title, axis={"labelLimit": 180, "labelOverlap": False}),
         "yOffset": category("series"),
         "color": coloured("series", colours),
     }
@@ -155,14 +147,14 @@ def distance_error_chart(result: Result) -> Spec:
     )
 
 
-def fit_chart(tested: Predictions, colour: str = palette.HEADLINE, height: int = 320) -> Spec:
+def fit_chart(tested: Predictions, colour: str = palette.HEADLINE, height: int = 320, rug: bool = True) -> Spec:
     """Measured against predicted, with a 1:1 line and a rug of training targets; or a confusion matrix."""
     sites = tested.split.sites
     if sites.classes:
         return _confusion_chart(tested, colour, height)
     some = np.random.RandomState(0).permutation(len(tested.rows))[:800]
     points = pd.DataFrame({"measured": tested.observed[some, 0], "predicted": tested.predicted[some, 0]})
-    rug = np.quantile(sites.target[tested.split.feasible[0].train], np.linspace(0, 1, 120), method="nearest")
+    trained = np.quantile(sites.target[tested.split.feasible[0].train], np.linspace(0, 1, 120), method="nearest")
     # One scale for every design, so that charts side by side can be compared. The furthest outliers are clamped.
     low, high = np.quantile(sites.target[sites.rows], [0.001, 0.999]).tolist()
     scale = {"domain": [low, high], "nice": False, "zero": False, "clamp": True, "padding": 6}
@@ -171,11 +163,11 @@ def fit_chart(tested: Predictions, colour: str = palette.HEADLINE, height: int =
     y = amount("predicted", f"Predicted ({unit_of(sites)})", scale=scale, axis={"tickCount": 4})
     diagonal = [{"measured": end, "predicted": end} for end in (low, high)]
     return chart(
-        layer({"type": "circle", "size": 22, "opacity": 0.45, "color": colour, "aria": False}, points, x=x, y=y),
+        layer({"type": "circle", "size": 22, "opacity": 0.45, "color": colour}, points, x=x, y=y),
         layer({"type": "line", "color": palette.NO_SKILL, "strokeDash": [5, 4]}, diagonal, x=x, y=y),
         layer(
-            {"type": "tick", "color": palette.ROLE["train"], "size": 9, "orient": "vertical", "aria": False},
-            pd.DataFrame({"measured": rug, "predicted": low}),
+            {"type": "tick", "color": palette.ROLE["train"], "size": 9, "orient": "vertical"},
+            pd.DataFrame({"measured": trained, "predicted": low})[: None if rug else 0],
             x=x,
             y=y,
         ),

@@ -19,7 +19,7 @@ LIMITS = (
 
 def score_label(sites: Sites) -> str:
     """The main score's name with its unit, for an axis or a column."""
-    return "Brier score (0 is best)" if sites.classes else f"RMSE ({unit_of(sites)})"
+    return "Error score (Brier, 0 is best)" if sites.classes else f"Typical miss (RMSE, {unit_of(sites)})"
 
 
 def unit_of(sites: Sites) -> str:
@@ -38,6 +38,10 @@ def span(low: float, high: float) -> str:
     return f"{wording.number(low)} to {wording.number(high)}" if math.isfinite(low) else "–"
 
 
+def rows_at_sites(sites: Sites) -> str:
+    return f"{wording.count(len(sites), 'row')} at {wording.count(len(sites.site_names), 'site')}"
+
+
 def cost_sentence(fits: int, seconds: float) -> str:
     return f"{wording.count(fits, 'fit')}, likely to take about {wording.duration(seconds)} if none is stored."
 
@@ -53,9 +57,9 @@ def result_sentence(result: Result) -> str:
     if not split.has_score:
         return f"The headline, {split.label}, has no score: a fold has no train or no test rows."
     if split is result.plan.random:
-        return f"The headline is random rows, with a {score} of {amount(line[name], sites)}. No place was held out."
+        return f"The headline is random rows, whose {score} is {amount(line[name], sites)}. No place was held out."
     if not math.isfinite(line["gap"]):
-        return f"The {score} is {amount(line[name], sites)} for {split.label}. There is no random-row score to set beside it."
+        return f"The {score} is {amount(line[name], sites)} for {split.label}. The study has no random rows to compare."
     gap, low, high = line["gap"], line["gap_low"], line["gap_high"]
     if gap >= SAME:
         opening, change = (
@@ -84,9 +88,12 @@ def skill_sentence(split: Split, line: dict[str, Any]) -> str:
     baseline = line[f"baseline_{name}"]
     verdict = ", so the model adds little or nothing there" if line[name] > 0.97 * baseline else ""
     said = f"Always guessing {guess} would score {amount(baseline, sites)}{verdict}."
-    if len(split.feasible) > 1:
-        said += f" The worst {fold_noun(split)} is {line['worst_region']}, at {amount(line[f'worst_{name}'], sites)}."
-    return said
+    return f"{said} {worst_sentence(split, line)}" if len(split.feasible) > 1 else said
+
+
+def worst_sentence(split: Split, line: dict[str, Any]) -> str:
+    error = amount(line[f"worst_{main_score(split)}"], split.sites)
+    return f"The worst {fold_noun(split)} is {line['worst_region']}, at {error}."
 
 
 def expected_sentence(result: Result) -> str:

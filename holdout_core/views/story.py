@@ -12,10 +12,16 @@ from holdout_core.designs.advice import typical_km
 from holdout_core.designs.fold import Fold, Split
 from holdout_core.result import Result
 from holdout_core.views import maps, palette
-from holdout_core.views.plan_charts import distance_chart
 from holdout_core.views.scene import Scene
-from holdout_core.views.score_charts import estimate, estimates_chart, fit_chart, region_chart, split_estimate
-from holdout_core.views.sentences import LIMITS, SAME, amount, fold_noun, percent, span
+from holdout_core.views.score_charts import (
+    bars_chart,
+    estimate,
+    estimates_chart,
+    fit_chart,
+    region_chart,
+    split_estimate,
+)
+from holdout_core.views.sentences import LIMITS, SAME, amount, percent, span, worst_sentence
 from holdout_core.views.vega import Spec
 
 FAIR_TEST = "A fair test"
@@ -53,15 +59,18 @@ def _usual_score(result: Result) -> Slide:
     random, sites = result.plan.random, result.plan.sites
     assert random
     line = result.pooled(random)
-    said = f"We hid some rows at random, trained a model on the rest, and had it predict {sites.data.target} for the hidden ones."
+    said = f"We hid some rows at random, trained a model on the rest, and had it predict their {sites.data.target}."
     if sites.classes:
         said += (
             f" It named the right class {line['accuracy']:.0%} of the time. Its error score, which runs from 0 "
             f"for sure and right upwards, was {wording.number(line['brier'])}."
         )
     else:
-        said += f" Its typical miss was {amount(line['rmse'], sites)}. Each dot is a hidden row: the nearer the dashed line, the better."
-    return Slide("The score we were going to report", said, fit_chart(result.tested[random], palette.RANDOM, 400))
+        said += f" Its typical miss was {amount(line['rmse'], sites)}."
+        said += " Each dot is a hidden row: the nearer the dashed line, the better."
+    return Slide(
+        "The score we were going to report", said, fit_chart(result.tested[random], palette.RANDOM, 460, rug=False)
+    )
 
 
 def _why_easy(result: Result) -> Slide:
@@ -70,7 +79,8 @@ def _why_easy(result: Result) -> Slide:
     distances_km = result.tested[random].distances_km
     same_place = float(np.mean(distances_km == 0))
     if same_place >= 0.5:
-        said = f"For {same_place:.0%} of the hidden rows, the model had trained on other rows from the very same place."
+        rows = "every hidden row" if same_place == 1 else f"{np.floor(100 * same_place):.0f}% of the hidden rows"
+        said = f"For {rows}, the model had trained on other rows from the very same place."
     else:
         said = f"Half of the hidden rows had a training neighbour within {wording.distance(typical_km(distances_km))}"
         said += f", and {same_place:.0%} had one at the very same place." if same_place >= 0.05 else "."
@@ -86,14 +96,18 @@ def _why_easy(result: Result) -> Slide:
 
 def _real_job(result: Result) -> Slide:
     plan, title = result.plan, "Where the model will really work"
-    curves = distance_chart(plan, [*filter(None, [plan.random]), plan.headline])
+    tests = (("Random test", plan.random, palette.RANDOM), ("Our test", plan.headline, palette.HEADLINE))
+    bars = [estimate(label, typical_km(split.site_distances_km), colour) for label, split, colour in tests if split]
+    if plan.use:
+        bars.append(estimate("Real use", typical_km(plan.use.distances_km), palette.ROLE["deployment"]))
+    distances = bars_chart(bars, "Typical distance to the nearest training site (km)", wording.distance)
     if plan.use is None:
         far = wording.distance(typical_km(plan.headline.site_distances_km))
         said = (
             "No place of use was given, so we assume that it will work in a new area, with no site close by. "
             f"Our test puts the nearest training site about {far} away."
         )
-        return Slide(title, said, curves)
+        return Slide(title, said, distances)
     far_km = typical_km(plan.use.distances_km)
     said = (
         f"It will be used {plan.use.words}. There the nearest known site is typically {wording.distance(far_km)} away."
@@ -105,7 +119,7 @@ def _real_job(result: Result) -> Slide:
             if far_km > 2 * near_km
             else " That is much as in the random test."
         )
-    return Slide(title, said, curves if plan.use.points is None else maps.deployment_map(plan.sites, plan.use))
+    return Slide(title, said, distances if plan.use.points is None else maps.deployment_map(plan.sites, plan.use))
 
 
 def example_fold(split: Split) -> Fold:
@@ -133,7 +147,10 @@ def fair_test(result: Result, split: Split | None = None) -> Slide:
             f" With the nearest training site typically {far} away, the model had {_error_words(result, line[name])}."
         )
         if np.isfinite(line["gap"]):
-            said += f" On the same rows the random test gave {wording.number(line[f'random_{name}'])}."
+            said += f" On these same rows the random test gave {wording.number(line[f'random_{name}'])}"
+            overall = result.pooled(plan.random or split)[name]
+            differs = abs(overall - line[f"random_{name}"]) > SAME * overall
+            said += f" (the {wording.number(overall)} of step 1 was over all rows)." if differs else "."
 
     bars = [estimate("Random test", result.headline[f"random_{name}"], palette.RANDOM)]
     for each in widths:
@@ -170,7 +187,7 @@ def _honest_number(result: Result) -> Slide:
     if result.out_of_reach:
         said = f"{result.out_of_reach} So there is no honest number for it."
     elif result.verdict == "hold":
-        said = f"This test gives {_error_words(result, error)}, but it is on hold and should not be quoted: see its findings."
+        said = f"This test gives {_error_words(result, error)}, but it is on hold and should not be quoted."
     else:
         said = (
             f"{'In use' if expected else 'In places like those tested'}, expect {_error_words(result, error)}{likely}."
@@ -180,7 +197,7 @@ def _honest_number(result: Result) -> Slide:
     elif np.isfinite(line["gap"]):
         said += " The random test was not optimistic here."
     if len(plan.headline.feasible) > 1:
-        said += f" The worst {fold_noun(plan.headline)} was {line['worst_region']}, at {amount(line[f'worst_{name}'], plan.sites)}."
+        said += f" {worst_sentence(plan.headline, line)}"
     bars = [
         *_estimates(result, same_rows=True),
         estimate("No model, just the average", line[f"baseline_{name}"], palette.NO_SKILL),
@@ -213,9 +230,11 @@ def average_slide(result: Result, column: str, leaky: float, honest: float) -> S
     said = f"Suppose that the model is also told the average {result.plan.sites.data.target} of each {column}. "
     said += "Worked out over all rows, that average already holds the hidden answers"
     if leaky < honest * (1 - SAME / 2):
-        said += f", and the error looks like {wording.number(leaky)}. Worked out from training rows only, it is {wording.number(honest)}."
+        said += f", and the error looks like {wording.number(leaky)}."
+        said += f" Worked out from training rows only, it is {wording.number(honest)}."
     else:
-        said += f". Here that did not flatter the score: {wording.number(leaky)}, against {wording.number(honest)} from training rows only."
+        said += f". Here that did not flatter the score: {wording.number(leaky)},"
+        said += f" against {wording.number(honest)} from training rows only."
     bars = [
         estimate("Average over all rows", leaky, palette.RANDOM),
         estimate("Average inside the fold", honest, palette.HEADLINE),

@@ -29,6 +29,8 @@ def coloured(field: str, colours: Mapping[str, str], legend: bool = True) -> Spe
 
 
 def layer(mark: str | Spec, table: pd.DataFrame | list[dict[str, Any]] | None = None, **encoding: Any) -> Spec:
+    # For tooltips and per-mark descriptions, Vega-Lite pastes titles into code without escaping them fully.
+    mark = ({"type": mark} if isinstance(mark, str) else mark) | {"tooltip": None, "aria": False}
     return {"mark": mark, "encoding": encoding} | ({} if table is None else {"data": data(table)})
 
 

@@ -189,14 +189,14 @@ def _regions(controls: Controls, name: str, sites: Sites) -> None:
         num_rows="fixed" if controls.locked else "dynamic",
         disabled=controls.locked,
         hide_index=True,
-        height=min(250, 36 * (len(table) + 2)),
+        height="content" if len(table) < 6 else 245,
         placeholder="",
         column_config={
             "name": columns.TextColumn("Region"),
-            "x": columns.NumberColumn(sites.data.x, format="plain"),
-            "y": columns.NumberColumn(sites.data.y, format="plain"),
+            "x": columns.NumberColumn(sites.data.x, format="%.10g"),
+            "y": columns.NumberColumn(sites.data.y, format="%.10g"),
             "radius_km": columns.NumberColumn(
-                "Radius (km)", format="plain", default=editing.default_radius_km(sites, regions) if circles else None
+                "Radius (km)", format="%.10g", default=editing.default_radius_km(sites, regions) if circles else None
             ),
             "wkt": columns.TextColumn("Outline (WKT)"),
         },

@@ -121,8 +121,8 @@ class Controls:
         **options: Any,
     ) -> None:
         key = f"{self.stored.id}/{scope}/{label}"
-        if key not in st.session_state or st.session_state[key] != value:
-            st.session_state[key] = value
+        # Set on every run: a widget in a closed popover would otherwise show its default when opened.
+        st.session_state[key] = value
         widget(
             label, key=key, on_change=lambda: self.edit(lambda study: change(study, st.session_state[key])), **options
         )

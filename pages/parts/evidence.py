@@ -74,7 +74,8 @@ def features(result: Result, split: Split, fold: Fold | None) -> None:
     sites, use, found = result.plan.sites, result.plan.use, result.applicability
     if use and found:
         say(
-            f"Area of applicability: {found.outside.sum():,} of {wording.count(len(found.rows), 'planned row')} lie outside it, with features unlike any that the model trained on."
+            f"Area of applicability: {found.outside.sum():,} of {wording.count(len(found.rows), 'planned row')} lie "
+            "outside it, with features unlike any that the model trained on."
         )
         camera = Camera("applicability", maps.whole_view(sites, use))
         show_map("applicability", maps.applicability_map(sites, use, found, camera.view), camera, 420, 2.6)

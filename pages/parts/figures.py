@@ -15,8 +15,9 @@ from holdout_core.views.vega import Spec
 from pages.parts.map import Camera, show_map
 from pages.parts.text import legend, say
 
+ALL_FOLDS = -1
 _MOST_ACROSS = 4
-_TEXT_COLUMNS = ("Note", "Headline", "Reason")
+_TEXT_COLUMNS = ("Note", "Headline", "Reason", "Widths (km)", "Unlocked", "Class")
 
 
 def show_chart(spec: Spec, large: bool = False) -> None:
@@ -61,14 +62,17 @@ _HEADINGS = {
 def choose_fold(split: Split, key: str, whole: bool = False) -> int | None:
     """A fold's position, or None for all at once. Only regions can all be drawn at once, unless `whole`."""
     noun = fold_noun(split)
-    positions: list[int | None] = [*([None] if noun == "region" or whole else []), *range(len(split.folds))]
-    labels = [
-        f"All {noun}s" if at is None else fold_label(split, split.folds[at].name, split.folds[at].repeat)
-        for at in positions
-    ]
-    return st.selectbox(
-        noun.title(), positions, format_func=dict(zip(positions, labels, strict=True)).__getitem__, key=key, width=240
-    )
+    labels = {ALL_FOLDS: f"All {noun}s"} if noun == "region" or whole else {}
+    labels |= {at: fold_label(split, fold.name, fold.repeat) for at, fold in enumerate(split.folds)}
+    position = st.selectbox(noun.title(), list(labels), format_func=labels.__getitem__, key=key, width=240)
+    return None if position == ALL_FOLDS else position
+
+
+def camera_on(splits: Sequence[Split], position: int | None, whole: Camera) -> Camera:
+    """Close up on a chosen region."""
+    if position is None or not splits[0].folds[position].held.region:
+        return whole
+    return Camera(whole.name, maps.view_of_fold(splits[0].folds[position], splits[-1].buffer_km))
 
 
 def _counts(split: Split, fold: Fold | None) -> None:
@@ -83,12 +87,8 @@ def _counts(split: Split, fold: Fold | None) -> None:
     elif split.lost:
         say(f"No training rows for {wording.listed(dict.fromkeys(split.lost))}", "quiet")
     else:
-        say(
-            f"Smallest gap {wording.distance(counts['min_gap_km'])} · {split.kept_share:.0%} of training kept"
-            if fold is None
-            else f"Smallest gap {wording.distance(counts['min_gap_km'])}",
-            "quiet",
-        )
+        kept = f" · {split.kept_share:.0%} of training kept" if fold is None else ""
+        say(f"Smallest gap {wording.distance(counts['min_gap_km'])}{kept}", "quiet")
 
 
 def width_columns(
@@ -114,11 +114,8 @@ def width_columns(
                     on_top(split)
                 show_map(f"width-{number}", scene, camera, 270, 4 / across, with_legend=False)
                 _counts(split, fold)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        legend(keys.values())
-        if position is None:
-            shown = "" if splits[0].folds[0].held.region else " The maps show the first."
-            say(
-                f"Counts are rows in the average {fold_noun(splits[0])}'s fold.{shown}".replace("fold's fold", "fold"),
-                "quiet",
-            )
+    note = "Counts are rows."
+    if position is None:
+        each = "Each region is held out in turn." if splits[0].folds[0].held.region else "The maps show the first fold."
+        note = f"{each} Counts are rows in the average fold."
+    legend(keys.values(), note=note)

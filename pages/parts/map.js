@@ -2,7 +2,7 @@
 // view and the regions. All positions are on the map's flat sheet, so nothing here knows of projections.
 
 const TOOLS = {
-  circle: ["Draw", "Press and drag to draw a circle. Drag one to move it, or its edge to resize it."],
+  circle: ["Draw", "Drag to draw a circle, to move one, or to resize it by its edge."],
   outline: ["Draw", "Press and drag round a region. Drag one to move it."],
   pick: ["Pick a site", "Click a site to put a circle on it."],
   area: ["Area of use", "Press and drag round the area where the model will be used."],

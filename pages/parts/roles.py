@@ -96,7 +96,7 @@ def column_roles(controls: Controls, table: Table) -> None:
         "Some columns were already imputed, scaled or encoded over all rows",
         "data",
         "preprocessed",
-        help="That lets test rows shape training, and puts the result on hold. Raw columns are prepared inside each fold.",
+        help="That lets test rows shape training, and holds the result. Raw columns are prepared inside each fold.",
     )
 
 

@@ -30,12 +30,13 @@ def show_findings(findings: Iterable[Finding]) -> None:
         callout(finding.level, f"{_LEVELS[finding.level]}: {finding.message}", finding.remedy)
 
 
-def legend(keys: Iterable[dict[str, Any]], title: str = "") -> None:
+def legend(keys: Iterable[dict[str, Any]], title: str = "", note: str = "") -> None:
     marks = "".join(
         f'<span><i class="{key["mark"]}" style="color:{key["colour"]}"></i>{escape(key["label"])}</span>'
         for key in keys
     )
-    st.html(f'<div class="legend">{f"<b>{escape(title)}</b>" if title else ""}{marks}</div>')
+    beside = f'<span class="quiet">{escape(note)}</span>' if note else ""
+    st.html(f'<div class="legend">{f"<b>{escape(title)}</b>" if title else ""}{marks}{beside}</div>')
 
 
 def figure(value: str, beside: str) -> None:

@@ -1,0 +1,111 @@
+import io
+import re
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+from playwright.sync_api import expect
+
+from holdout_core.views import palette
+from holdout_core.wording import number
+from scripts.browser import serving
+
+
+def set_trees(tab, trees):
+    tab.press("Options")
+    tab.choose("Trees", trees)
+    tab.page.keyboard.press("Escape")
+
+
+def shows_training_dots(tab, key):
+    """Only pydeck draws in this colour inside a map, so it is there only if WebGL still works."""
+    pixels = np.array(Image.open(io.BytesIO(tab.page.locator(f".st-key-map-{key}").screenshot())).convert("RGB"))
+    return (np.abs(pixels - palette.rgba(palette.ROLE["train"])[:3]).max(axis=2) < 12).sum() > 100
+
+
+def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops):
+    tab = new_tab(server)
+    tab.upload(shops(seed=1))
+    assert "900 rows at 300 sites" in tab.text()
+    tab.press("Next: design the test")
+    expect(tab.button("Lock and run")).to_be_disabled()
+
+    tab.drag(tab.spot("editor", 0.42, 0.35), tab.spot("editor", 0.42, 0.5))
+    tab.settle()
+    tab.page.get_by_role("button", name="Pick a site").click()
+    tab.page.mouse.click(*tab.spot("editor", 0.62, 0.72))
+    tab.settle()
+    assert [line["Region"] for line in tab.table("Radius (km)")][:2] == ["A", "B"]
+    tab.page.get_by_role("textbox", name="Buffer widths").fill("0, 4, 9")
+    tab.page.keyboard.press("Enter")
+    tab.settle()
+    tab.choose("Headline", "regions at 4 km")
+    set_trees(tab, "500")
+    assert "RMSE" not in tab.text()
+    tab.go("Compare")
+    assert "No score exists until the test is locked" in tab.text()
+    tab.go("Design")
+
+    tab.button("Lock and run").click()
+    tab.button("Cancel").wait_for()
+    tab.page.reload()
+    tab.page.get_by_text("Preview from the first trees").wait_for()
+    tab.settle()
+    assert "Preview" not in tab.text()
+    assert re.search(r"On the same \d+ rows, the RMSE is .+ with regions at 4 km", tab.text())
+
+    by_region = tab.table("4 km")
+    tab.choose("Region", "B")
+    on_screen = [tab.page.locator(f".st-key-width-{n} .counts").inner_text() for n in range(3)]
+    tab.go("Export")
+    headline = pd.read_csv(tab.download("Folds"))
+    assert set(headline["buffer_km"]) == {4}
+    tab.choose("A role for every row", "All designs")
+    folds = pd.read_csv(tab.download("Folds"), dtype={"fold": str})
+    for width, shown in zip((0, 4, 9), on_screen, strict=True):
+        roles = folds[(folds["fold"] == "B") & (folds["buffer_km"] == width)]["role"]
+        assert shown.split() == [
+            word for role in ("train", "buffer", "test") for word in (str((roles == role).sum()), role)
+        ]
+    scores = pd.read_csv(tab.download("Scores by region")).query("design == 'regions' and buffer_km == 4")
+    assert [(line["Region"], line["4 km"]) for line in by_region] == list(
+        zip("AB", map(number, scores["rmse"]), strict=True)
+    )
+
+    for _ in range(5):
+        tab.go("Design")
+        tab.go("Compare")
+    assert all(shows_training_dots(tab, key) for key in ("width-0", "width-1", "width-2"))
+    tab.go("Design")
+    assert all(shows_training_dots(tab, key) for key in ("editor", "width-0", "width-1", "width-2"))
+
+
+def test_cancel_then_a_restart_then_unlock(tmp_path, new_tab, shops):
+    with serving(tmp_path / "home") as address:
+        tab = new_tab(address)
+        tab.upload(shops(seed=2))
+        tab.press("Next: design the test")
+        tab.press("Spread evenly")
+        tab.press("Place the circles")
+        tab.page.keyboard.press("Escape")
+        set_trees(tab, "500")
+        tab.button("Lock and run").click()
+        tab.page.get_by_text("Preview from the first trees").wait_for()
+        tab.button("Cancel").click()
+        tab.button("Resume").wait_for()
+        query = tab.page.url.partition("?")[2]
+
+    with serving(tmp_path / "home") as address:
+        # Straight to a page of a server that has shown none yet.
+        tab = new_tab(f"{address}/design?{query}")
+        expect(tab.page.get_by_role("textbox", name="Buffer widths")).to_be_disabled()
+        assert tab.page.get_by_role("button", name="Pick a site").count() == 0
+        tab.press("Unlock")
+        tab.press("Unlock the test")
+        tab.choose("Headline", "regions at 0 km")
+        assert "Scores on this data have been seen" in tab.text()
+        set_trees(tab, "25")
+        tab.press("Lock and run")
+        tab.go("Export")
+        assert "Hold: The headline's folds changed after scores" in tab.text()
+        assert [bool(line["Unlocked"]) for line in tab.table("Unlocked")] == [True, False]

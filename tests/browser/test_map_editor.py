@@ -1,0 +1,115 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from holdout_core.views.deck import TILE_HOST
+
+
+def circles(tab):
+    lines = [list(line.values())[-4:] for line in tab.table("Radius (km)")]
+    return {name: tuple(map(float, numbers)) for name, *numbers in lines if name}
+
+
+def designing(new_tab, server, path):
+    tab = new_tab(server)
+    tab.upload(path)
+    tab.press("Next: design the test")
+    return tab
+
+
+def test_draw_move_resize_pan_and_remove_on_a_local_grid(server, new_tab, shops):
+    tab = designing(new_tab, server, shops(3, x="x_km", y="y_km", origin=(200, 200), size=100))
+    x, y = tab.spot("editor", 0.5, 0.5)
+    tab.drag((x, y), (x + 50, y))
+    tab.settle()
+    across, up, radius = circles(tab)["A"]
+    assert (across, up) == pytest.approx((250, 232.8), abs=1)
+    km_per_pixel = radius / 50
+
+    tab.drag((x, y), (x + 100, y - 50))
+    tab.settle()
+    assert circles(tab)["A"] == pytest.approx((across + 100 * km_per_pixel, up + 50 * km_per_pixel, radius), abs=0.2)
+    tab.drag((x + 50, y - 50), (x + 20, y - 50))
+    tab.settle()
+    assert circles(tab)["A"][2] == pytest.approx(80 * km_per_pixel, abs=0.2)
+
+    # The map follows a pan while the button is still down, before Python has heard of it.
+    tab.page.get_by_role("button", name="Pan", exact=True).click()
+    tab.page.mouse.move(x, y)
+    tab.page.mouse.down()
+    tab.page.mouse.move(x - 100, y + 50, steps=2)
+    chart = tab.page.locator(".st-key-map-editor .stDeckGlJsonChart")
+    expect(chart).to_have_css("transform", "matrix(1, 0, 0, 1, -100, 50)")
+    tab.page.mouse.up()
+    expect(chart).to_have_css("transform", "matrix(1, 0, 0, 1, 0, 0)")
+
+    # Two gestures with no wait between them both count.
+    tab.page.get_by_role("button", name="Draw", exact=True).click()
+    tab.drag((x - 200, y), (x - 170, y))
+    tab.page.mouse.click(x + 80 * 0.707, y - 80 * 0.707)
+    tab.settle()
+    assert list(circles(tab)) == ["B"]
+
+
+def test_the_keyboard_does_what_the_mouse_does_across_the_date_line(server, new_tab, shops):
+    tab = designing(new_tab, server, shops(4, count=40, origin=(179.5, -17)))
+    box = tab.page.get_by_role("combobox", name="Centre a circle on a site")
+    box.focus()
+    tab.page.keyboard.type("S17")
+    tab.page.keyboard.press("Enter")
+    tab.settle()
+    assert list(circles(tab)) == ["A"]
+
+    tab.page.get_by_test_id("stDataFrame").first.locator("canvas").first.focus()
+    for key in ("Control+Home", "End", "Enter"):
+        tab.page.keyboard.press(key)
+        tab.page.wait_for_timeout(200)
+    tab.page.locator("#portal input").fill("0.5")
+    tab.page.wait_for_timeout(200)
+    tab.page.keyboard.press("Enter")
+    tab.settle()
+    assert circles(tab)["A"][2] == 0.5
+    assert "3 test" in tab.page.locator(".st-key-width-0").inner_text()
+
+    # Choosing the region centres the small maps on its site, whose tooltip names it.
+    tab.choose("Region", "A")
+    tab.page.locator(".st-key-map-width-0").evaluate("map => map.scrollIntoView({block: 'center'})")
+    x, y = tab.spot("width-0", 0.5, 0.5)
+    tab.page.mouse.move(x - 9, y)
+    tab.page.mouse.move(x, y, steps=3)
+    expect(tab.page.locator(".st-key-map-width-0 .deck-tooltip")).to_have_text("Site S17 Test", use_inner_text=True)
+
+
+def test_draw_a_shape_and_the_area_of_use(server, new_tab, shops):
+    tab = designing(new_tab, server, shops(5))
+    tab.press("Add")
+    tab.page.get_by_role("menuitem", name="any shape").click()
+    tab.settle()
+    square = [(0.35, 0.3), (0.5, 0.3), (0.5, 0.6), (0.35, 0.6)]
+    tab.drag(*(tab.spot("editor", *corner) for corner in square))
+    tab.settle()
+    assert tab.table("Outline (WKT)")[0]["Outline (WKT)"].startswith("POLYGON ((10.")
+
+    tab.choose("Where will the model be used?", "Across an area")
+    tab.drag(*(tab.spot("editor", across + 0.45, down) for across, down in square))
+    tab.settle()
+    assert tab.table("Mismatch (W)")[0]["Design"].startswith("areas at")
+
+
+def test_street_tiles_are_fetched_only_when_asked_for(server, new_tab, shops):
+    tab = designing(new_tab, server, shops(6))
+    asked = []
+
+    def answer(route):
+        asked.append(route.request.url)
+        style = {"version": 8, "sources": {}, "layers": []}
+        route.fulfill(body=json.dumps(style), headers={"Access-Control-Allow-Origin": "*"})
+
+    tab.page.route(f"https://{TILE_HOST}/**", answer)
+    assert TILE_HOST in tab.text()
+    assert not asked
+    with tab.page.expect_request(f"https://{TILE_HOST}/**"):
+        tab.page.get_by_text("Street map").click()
+    tab.settle()
+    assert asked

@@ -1,0 +1,106 @@
+"""The pages, run without a browser, over every design that they offer."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from holdout_core import intake
+from holdout_core.editing.regions import with_regions
+from holdout_core.editing.settings import OFFERS, three_partitions, with_design, with_role, with_settings
+from holdout_core.read_options import ReadOptions
+from holdout_core.run import plan_study
+from holdout_core.sites.checked import open_sites
+from holdout_core.study import Deployment, changed
+from holdout_core.study.kinds import Disc, Shape
+from holdout_core.workspace import studies
+from holdout_core.workspace.home import shared_workspace
+
+APP = Path(__file__).parents[2] / "app.py"
+
+
+@pytest.fixture
+def stored(monkeypatch):
+    """Thirty simulated holes of two rows each, on a grid in kilometres."""
+    monkeypatch.setattr("pages.parts.desk.is_private", lambda *_: True)
+    random = np.random.RandomState(0)
+    x, y = np.repeat(random.uniform(200, 300, (2, 30)), 2, axis=1)
+    table = pd.DataFrame({"hole": np.repeat(np.arange(30), 2), "x_km": x, "y_km": y, "depth": [5, 9] * 30})
+    table = table.assign(lab=np.repeat(list("abc"), 20), fold=[1, 2, 3] * 20, date=["2024-01-15", "2024-06-15"] * 30)
+    table = table.assign(rock=random.choice(["ore", "waste", "cover"], 60), gold=x + random.normal(size=60))
+    stored = intake.take_uploads(shared_workspace(), {"holes.csv": table.to_csv(index=False).encode()}, ReadOptions())
+    roles = {"site": "hole", "crs": "km", "target": "gold", "features": ["depth", "lab"], "time": "date"}
+    return studies.revise(stored, lambda s: with_settings(with_settings(s, "data", **roles), "model", trees=2))
+
+
+def shown(app, page):
+    app.switch_page(f"pages/{page}.py").run()
+    while app.get("progress"):
+        app.run()
+    said = " ".join(element.proto.body for element in app.get("html"))
+    assert not app.exception and "stopped on an unexpected" not in said
+    return said
+
+
+def opened(stored):
+    app = AppTest.from_file(APP, default_timeout=60)
+    app.session_state["kept_study"] = stored.id
+    return app.run()
+
+
+def walk(stored):
+    """Lock the study, and visit each design, look and step."""
+    app = opened(stored)
+    shown(app, "design")
+    for name in stored.study.designs:
+        app.session_state[f"{stored.id}/design"] = name
+        assert "callout hold" not in shown(app, "design")
+    studies.lock(stored, plan_study(stored.study, stored.workspace))
+    assert "On the same" in shown(app, "compare")
+    for name in stored.study.designs:
+        app.selectbox[0].set_value(name)
+        assert "Smallest gap" in shown(app, "compare")
+    for page, label in (("compare", "A closer look"), ("explain", "Step")):
+        shown(app, page)
+        for option in next(each for each in app.segmented_control if each.label == label).options:
+            next(each for each in app.segmented_control if each.label == label).set_value(option)
+            shown(app, page)
+    assert "Pass" in shown(app, "export")
+
+
+@pytest.mark.parametrize("target", ["gold", "rock"])
+def test_every_offered_design_goes_through_every_page(stored, target):
+    def with_every_design(study):
+        study = changed(with_role(study, "target", target), deployment=Deployment(distance_km=25))
+        for offer in OFFERS.values():
+            study = with_design(study, offer.name, offer.make(open_sites(study.data)))
+        study = with_regions(study, "regions", [Disc(x=250, y=250, radius_km=30), Disc(x=0, y=0, radius_km=1)])
+        study = with_regions(study, "areas", [Shape(points=[(200, 200), (260, 200), (200, 260)])])
+        study = with_design(study, "one site", changed(study.designs["one site"], count=3))
+        return with_settings(study, "holdout", buffers_km=[0, 10], headline={"design": "clusters", "buffer_km": 10})
+
+    walk(studies.revise(stored, with_every_design))
+
+
+def test_the_three_partitions_in_a_later_month(stored):
+    def preset(study):
+        return with_settings(
+            with_settings(three_partitions(study), "model", trees=2), "holdout", test_from="2024-03-01"
+        )
+
+    walk(studies.revise(stored, preset))
+
+
+def test_a_matched_design_says_what_it_lacks(stored):
+    study = studies.revise(
+        stored, lambda study: with_design(study, "near", OFFERS["Just like my deployment (matched)"].make(None))
+    )
+    assert "Say where the model will be used" in shown(opened(study), "design")
+
+
+@pytest.mark.parametrize("page", ["design", "compare", "explain", "export"])
+def test_an_empty_page_says_what_to_do(page, monkeypatch):
+    monkeypatch.setattr("pages.parts.desk.is_private", lambda *_: True)
+    assert "No sites are open yet" in shown(AppTest.from_file(APP, default_timeout=60).run(), page)

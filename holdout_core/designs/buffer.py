@@ -25,8 +25,8 @@ def buffered(
         tested_site[sites.site[held.rows]] = BUFFER
         fixed = tested_site[sites.site]
         beyond_km = _beyond_km(sites, held, max(widths_km) + held.own_gap_km)[sites.place]
-    fixed[held.rows] = TEST
     fixed[held.left_out] = UNUSED
+    fixed[held.rows] = TEST
     fixed[~sites.usable] = UNUSED
 
     may_train = fixed < TEST

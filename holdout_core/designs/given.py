@@ -16,12 +16,12 @@ def choose(design: Given, draw: Draw) -> list[HeldOut]:
     sites = draw.sites
     labels = categories(sites.table, design.column).where(sites.usable)
     words = labels.str.casefold()
-    left_out = np.zeros(len(sites), bool) | labels.isna().to_numpy()
+    left_out = labels.isna().to_numpy()
     trains = words.isin(_TRAIN).to_numpy()
     if trains.any():
-        labels = words
-        left_out |= words.isin(_NEITHER).to_numpy()
-    names = sorted(labels[~left_out & ~trains].unique(), key=lambda name: (len(name), name))
+        # Only these rows train: a validation set does not, when the test set is scored.
+        labels, left_out = words.mask(words.isin(_TRAIN + _NEITHER)), ~trains
+    names = sorted(labels.dropna().unique(), key=lambda name: (len(name), name))
     if not 2 <= len(names) + trains.any() <= MAX_FITS:
         raise HoldoutError(
             f'"{design.column}" must hold between 2 and {MAX_FITS:,} fold labels, or "train" and "test". '

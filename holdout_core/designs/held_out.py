@@ -30,7 +30,7 @@ class HeldOut:
     rows: Ints
     region: Region | None = None
     own_gap_km: float = 0.0  # a buffer that the design itself sets
-    # Rows that the design cannot place on either side.
+    # Rows that the design does not let train. Those that it does not test either are unused.
     left_out: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
 

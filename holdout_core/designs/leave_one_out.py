@@ -51,7 +51,10 @@ def _matched_gaps_km(sites: Sites, tested: Ints, deployment_km: Floats) -> Float
     # Its size is bounded by the limit on fits, not by the number of sites.
     next_km = np.empty((count, count), np.float32)
     for column, site in enumerate(tested):
-        next_km[:, column] = kept(neighbours_km(site), floors_km)
+        neighbours = neighbours_km(site)
+        # Of two sites that are each other's nearest, one that can lose no more settles first.
+        km = kept(neighbours, floors_km)
+        next_km[:, column] = np.where(km == neighbours[-1], np.nextafter(km.astype(np.float32), np.float32(0)), km)
 
     gaps_km = np.zeros(count)
     waiting = np.ones(count, bool)

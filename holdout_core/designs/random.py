@@ -14,9 +14,9 @@ def choose(design: Random, draw: Draw) -> list[HeldOut]:
     # Starting from sorted rows gives a reordered file the same folds, so that it keeps its lock.
     rows = sites.rows[np.lexsort((sites.target[sites.rows], sites.place[sites.rows]))]
     rows = draw.random().permutation(rows)
-    stratum = np.nan_to_num(sites.target[rows])
-    if not sites.classes:
-        stratum = np.searchsorted(np.quantile(stratum, np.arange(1, _STRATA) / _STRATA), stratum) * 1.0
+    target = np.nan_to_num(sites.target[rows])
+    edges = np.quantile(target, np.arange(1, _STRATA) / _STRATA)
+    stratum = target if sites.classes else np.searchsorted(edges, target)
     rows = rows[np.argsort(stratum, kind="stable")]
 
     if design.folds:

@@ -13,6 +13,8 @@ from holdout_core.sites.features import features_of
 _FEWEST_SITES = 30
 _PAIRS = 200_000
 _BINS = 16
+# On pure noise, a curve seldom beats a flat line by more than this weighted sum of squares.
+_BY_CHANCE = 30
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ def _fitted(of: str, distance_km: Floats, halves: Floats, furthest_km: float) ->
         fits.append((float((((curve - half) * weight) ** 2).sum()), float(range_km), curve[0] / curve[-1]))
     misfit, range_km, start = min(fits)
     flat = (((half - np.average(half, weights=weight**2)) * weight) ** 2).sum()
-    if start > 0.7 or misfit > flat / 2:
+    if start > 0.7 or misfit > flat / 2 or flat - misfit < _BY_CHANCE:
         return Variogram(of, km, half, None, "near sites are hardly more alike than far ones")
     if range_km > furthest_km:
         return Variogram(of, km, half, None, "sites keep growing less alike across the whole area")

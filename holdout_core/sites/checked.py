@@ -96,19 +96,24 @@ class Sites:
         return pd.Series(pd.Categorical.from_codes(self.site, self.site_names))
 
 
-def open_table(path: Path, options: ReadOptions) -> Table:
-    """Read a file, or give the table last read from it if the file has not changed since."""
+def file_state(path: Path, noun: str = "file") -> tuple[int, int]:
+    """What tells a changed file from the one that was last read."""
     try:
         stat = path.stat()
     except (OSError, ValueError):
         raise HoldoutError(
-            f'There is no file "{path.name}". A path in a study starts from the study file\'s folder.'
+            f'There is no {noun} "{path.name}". A path in a study starts from the study file\'s folder.'
         ) from None
-    return _read_once(path, options, stat.st_mtime_ns, stat.st_size)
+    return stat.st_mtime_ns, stat.st_size
+
+
+def open_table(path: Path, options: ReadOptions) -> Table:
+    """Read a file, or give the table last read from it if the file has not changed since."""
+    return _read_once(path, options, file_state(path))
 
 
 @lru_cache(maxsize=6)
-def _read_once(path: Path, options: ReadOptions, _changed_ns: int, _size: int) -> Table:
+def _read_once(path: Path, options: ReadOptions, _state: object) -> Table:
     return read_table(path, options)
 
 

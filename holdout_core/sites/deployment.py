@@ -12,7 +12,7 @@ from holdout_core.errors import HoldoutError
 from holdout_core.ground import Floats, Ground, Ints
 from holdout_core.reading import Table
 from holdout_core.sites.areas import Area, area_of, shapes_in_file
-from holdout_core.sites.checked import Sites, distinct_points, open_table
+from holdout_core.sites.checked import Sites, distinct_points, file_state, open_table
 from holdout_core.sites.coordinates import check_coordinates
 from holdout_core.sites.guess import guess_columns
 from holdout_core.study import Deployment
@@ -37,14 +37,11 @@ class Use:
 def place_deployment(deployment: Deployment | None, sites: Sites) -> Use | None:
     if deployment is None:
         return None
-    path = deployment.path
-    if path and not path.is_file():
-        raise HoldoutError(f'There is no deployment file "{path.name}". Check deployment.path.')
-    return _place(deployment, sites, path.stat().st_mtime_ns if path else 0)
+    return _place(deployment, sites, deployment.path and file_state(deployment.path, "deployment file"))
 
 
 @lru_cache(maxsize=4)
-def _place(deployment: Deployment, sites: Sites, _changed_ns: int) -> Use:
+def _place(deployment: Deployment, sites: Sites, _state: object) -> Use:
     if deployment.among_sites:
         return Use("among", "at new sites among the existing ones", sites.neighbour_km, sites.site_points)
     if deployment.distance_km:

@@ -45,7 +45,7 @@ def _sorted(values: pd.Series, written: Callable[[Any], str] = str) -> tuple[Int
 def _bands(values: Floats, written: Callable[[float], str]) -> tuple[Ints, list[str]]:
     edges = np.unique(np.nanquantile(values, np.linspace(0, 1, _BANDS + 1), method="lower"))
     names = [written(edge) for edge in edges]
-    if len(set(names)) < len(names):
+    if len(set(names)) < len(names) or np.isin(edges, range(-999, 1000)).all():
         names = [f"{edge:,.10g}" for edge in edges]
     group = np.where(np.isnan(values), -1, np.searchsorted(edges[1:-1], values, side="right"))
     return group, [f"{low} to {high}" for low, high in zip(names, names[1:] or names, strict=False)]

@@ -179,7 +179,8 @@ def _labels(plan: Plan) -> Iterator[Finding]:
             yield Finding(
                 "unknown-category",
                 "note",
-                f'In the headline, "{name}" has a label that training never saw for {count(unknown.sum(), "test row")}.',
+                f'In the headline, "{name}" has a label that training never saw for '
+                f"{count(unknown.sum(), 'test row')}.",
                 "The rows stay, with the label encoded as unknown, as it would be in use.",
             )
 

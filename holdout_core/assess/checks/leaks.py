@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from holdout_core.assess.checks.rounding import rounding_step
+from holdout_core.assess.checks.rounding import even_step, rounding_step
 from holdout_core.finding import Finding
 from holdout_core.ground import Floats, Ints
 from holdout_core.sites.checked import Sites
@@ -16,6 +16,8 @@ _FEWEST_GROUPS = 4
 # A match counts when an honest feature would show it less often than this.
 _BY_CHANCE = 1e-3
 _MOST_GROUPS = 3000
+# A strong honest predictor may rank a few dozen rows without a slip, but not more.
+_FEWEST_RISES = 50
 
 
 def leak_findings(sites: Sites) -> Iterator[Finding]:
@@ -63,7 +65,7 @@ def _leak(sites: Sites, values: Floats, is_text: bool) -> str:
     if is_text:
         return ""
 
-    step = rounding_step(levels)
+    step = max(rounding_step(levels), even_step(levels))
     if len(levels) > _MOST_GROUPS:
         # A match must hold in every group, so a few thousand whole groups settle it.
         some = group < _MOST_GROUPS
@@ -71,13 +73,29 @@ def _leak(sites: Sites, values: Floats, is_text: bool) -> str:
     if sites.classes:
         shares = (_summarises(levels, group, (target == c) * 1.0, step, "mean") for c in np.unique(target))
         return "the share of a class in each group, over all rows" if any(shares) else ""
+    if _keeps_order(levels[group], target):
+        return "the target itself on another scale"
     for form in (target, *([np.log(target)] if target.min() > 0 else [])):
         if _is_rescaled(levels[group], form, step):
             return "the target itself, perhaps rescaled or rounded"
         for statistic in ("mean", "median"):
             if _summarises(levels, group, form, step, statistic):
                 return f"the {statistic} target of each group, over all rows"
+    # The other way round: the logarithm of a mean, which is no mean of logarithms.
+    could_be_logs = step <= 0.01 and np.abs(levels).max() < 50
+    if could_be_logs and _summarises(np.exp(levels), group, target, step * np.exp(levels.max()), "mean"):
+        return "the logarithm of the mean target of each group, over all rows"
     return ""
+
+
+def _keeps_order(values: Floats, target: Floats) -> bool:
+    """Whether the values rank the rows just as the target does, as its logarithm, root or rank would."""
+    for signed in (values, -values):
+        order = np.lexsort((target, signed))
+        rises = np.diff(target[order])
+        if rises.min() >= 0 and np.count_nonzero(rises * np.diff(signed[order])) >= _FEWEST_RISES:
+            return True
+    return False
 
 
 def _line(values: Floats, of: Floats) -> tuple[float, Floats]:
@@ -100,7 +118,7 @@ def _is_rescaled(values: Floats, target: Floats, step: float) -> bool:
         return False
     # Either may be the rounded one.
     for rounded, exact, its_step in ((values, target, step), (target, values, rounding_step(target))):
-        miss = np.abs(_line(rounded, exact)[1]).max()
+        miss = min(np.abs(_line(rounded, exact)[1]).max(), np.abs(rounded - exact).max())
         fine = min(distinct, len(np.unique(rounded))) >= 10 and len(values) >= 20
         if miss <= 1e-4 * rounded.std() or (fine and miss <= 0.6 * its_step):
             return True

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 import sklearn
+from sklearn.dummy import DummyClassifier
 
-from holdout_core.errors import HoldoutError
 from holdout_core.fitting.prepare import Prepared
 from holdout_core.fitting.store import Round
 
@@ -30,9 +30,9 @@ def grow_round(prepared: Prepared, classes: int, engine: str, seed: int, grown: 
 
 def fit_estimator(prepared: Prepared, classes: int, estimator: Any) -> Round:
     """A user's own estimator, which is fitted once."""
-    if sklearn.base.is_classifier(estimator) != bool(classes):
-        wanted = "a classifier" if classes else "a regressor"
-        raise HoldoutError(f"This target needs {wanted}, and {type(estimator).__name__} is not one.")
+    if classes and not np.ptp(prepared.y_train):
+        # Most classifiers refuse a single class, and there is only one answer.
+        estimator = DummyClassifier()
     predicted = _fit_and_predict(sklearn.base.clone(estimator), prepared, classes)
     return Round(predicted, np.empty(0), sklearn.__version__)
 
@@ -43,9 +43,6 @@ def _fit_and_predict(model: Any, prepared: Prepared, classes: int) -> np.ndarray
     # A class that training lacks keeps its column, with a probability of zero.
     shares = np.zeros((len(prepared.x_predict), classes))
     present = np.unique(prepared.y_train).astype(int)
-    if len(present) == 1 and not hasattr(model, "n_estimators"):
-        shares[:, present] = 1
-        return shares
     model.fit(prepared.x_train, prepared.y_train.astype(int))
     if hasattr(model, "predict_proba"):
         shares[:, present] = model.predict_proba(prepared.x_predict)

@@ -5,7 +5,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, CancelledError, Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
@@ -81,6 +81,8 @@ def _start(parent: int) -> None:
 def _cluster(address: str) -> Iterator[Pool]:
     try:
         from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
     except ImportError:
         raise HoldoutError("A scheduler needs Dask. Install the `dask` extra.") from None
     try:
@@ -99,3 +101,5 @@ def _cluster(address: str) -> Iterator[Pool]:
             )
         except (TimeoutError, KilledWorker) as error:
             raise HoldoutError(f"The cluster has no working worker: {error} Start one, and run again.") from None
+        except (CancelledError, ClosedClientError, CommClosedError):
+            raise HoldoutError("The cluster went away. Run again to go on from the finished fits.") from None

@@ -56,6 +56,8 @@ def check_posable(sites: Sites, model: Model) -> None:
         raise HoldoutError("There is no target. Name the column to predict (data.target in a study file).")
     if not feature_names(sites, model):
         raise HoldoutError("There are no features. List the columns to predict from (data.features).")
+    if target in model.regional_average:
+        raise HoldoutError(f'regional_average lists the target, "{target}". List the districts to average it over.')
     if model.log_target and sites.classes:
         raise HoldoutError(f'log_target is for numbers, and "{target}" holds classes. Turn it off.')
     if model.log_target and len(low := sites.rows[sites.target[sites.rows] <= 0]):
@@ -72,8 +74,19 @@ def check_posable(sites: Sites, model: Model) -> None:
         )
 
 
+def _check_estimator(estimator: Any, classes: bool) -> None:
+    from sklearn.base import is_classifier
+
+    is_estimator = hasattr(estimator, "__sklearn_tags__") and not isinstance(estimator, type)
+    if not (is_estimator and hasattr(estimator, "predict") and is_classifier(estimator) == classes):
+        wanted = "a classifier, such as LogisticRegression()" if classes else "a regressor, such as Ridge()"
+        raise HoldoutError(f"This target needs {wanted}, and {estimator!r:.80} is not one.")
+
+
 def pose(sites: Sites, model: Model, seed: int, estimator: Any = None, planned: Table | None = None) -> Problem:
     """The problem for some sites. Any `planned` rows follow theirs, to be predicted."""
     check_posable(sites, model)
+    if estimator is not None:
+        _check_estimator(estimator, bool(sites.classes))
     features = features_of(sites, feature_names(sites, model), model.regional_average, planned)
     return Problem(features, sites.target, len(sites.classes), sites.site, model, seed, estimator)

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+from holdout_core.run import run_plan
+from holdout_core.workspace.home import shared_workspace
+from tests.builders import discs, evaluated, modelled, survey
+
+
+def test_only_new_folds_and_new_trees_are_fitted(grown):
+    first = evaluated(trees=25)
+    assert len(grown) == 3
+    assert evaluated(trees=25).scores.equals(first.scores)
+    assert len(grown) == 3
+    evaluated(trees=25, buffers_km=[0, 25])
+    assert len(grown) == 6
+    evaluated(trees=26)
+    assert len(grown) == 9
+
+
+def test_folds_with_the_same_training_rows_are_fitted_once(grown):
+    assert len(evaluated(buffers_km=[0, 0.001]).scored) == 2
+    assert len(grown) == 3
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"seed": 1},
+        {"features": ["b", "a"]},
+        {"log_target": True},
+        {"regional_average": ["b"]},
+        {"table": survey().assign(b=1)},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_a_changed_model_or_table_is_never_served_from_the_store(change, grown):
+    designs = {"d": discs((50, 50, 30))}
+    evaluated(designs=designs)
+    evaluated(designs=designs, **change)
+    assert len(grown) == 2
+
+
+@pytest.mark.parametrize("damage", ["empty", "cut", "flipped", "swapped"])
+def test_a_damaged_entry_is_fitted_again(damage, home, grown):
+    first = evaluated()
+    path, other, _ = sorted(home.glob("fits/*/*.npz"))
+    content = path.read_bytes()
+    at = content.index(np.load(path)["predicted"].tobytes())
+    flipped = content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]
+    path.write_bytes({"empty": b"", "cut": content[:-40], "flipped": flipped, "swapped": other.read_bytes()}[damage])
+    assert evaluated().scores.equals(first.scores)
+    assert len(grown) == 4
+
+
+def test_a_cancelled_run_gives_a_preview_and_goes_on_from_it(grown):
+    steps = run_plan(modelled(trees=30), shared_workspace(), previews=True)
+    preview = next(step.result for step in steps if step.result)
+    steps.close()
+    assert (preview.preview, preview.headline["trees"], len(grown)) == (True, 25, 3)
+    assert preview.lock.seen_at
+    result = evaluated(trees=30)
+    assert (result.preview, result.headline["trees"], len(grown)) == (False, 30, 6)

@@ -3,11 +3,12 @@
 import io
 import re
 import zlib
+from lzma import LZMAError
 from pathlib import Path
 from typing import IO, Literal
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, is_zipfile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from holdout_core.errors import HoldoutError
 from holdout_core.export.folder import result_files
@@ -52,7 +53,7 @@ def pack(result: Result, workspace: Workspace, title: str, file: IO[bytes]) -> N
 
 def is_bundle(content: bytes) -> bool:
     """As against a zipped shapefile or a workbook."""
-    return is_zipfile(io.BytesIO(content)) and _MANIFEST.encode() in content[:200]
+    return content.startswith(b"PK") and _MANIFEST.encode() in content[:200]
 
 
 def unpack(content: bytes, workspace: Workspace) -> studies.Stored:
@@ -60,7 +61,9 @@ def unpack(content: bytes, workspace: Workspace) -> studies.Stored:
     try:
         with ZipFile(io.BytesIO(content)) as archive:
             return _unpack(archive, workspace)
-    except (BadZipFile, KeyError, ValidationError, zlib.error, EOFError, RuntimeError, NotImplementedError):
+    except HoldoutError:
+        raise
+    except (BadZipFile, KeyError, ValueError, OSError, EOFError, RuntimeError, zlib.error, LZMAError):
         raise HoldoutError(
             "This zip is damaged, or is no study from this or an earlier release. Ask for it again, or upgrade."
         ) from None

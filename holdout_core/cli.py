@@ -172,3 +172,8 @@ def main() -> None:
     except HoldoutError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except OSError as error:
+        if error.filename is None:
+            raise
+        print(f'Error: Cannot use "{error.filename}": {error.strerror}. Check the path.', file=sys.stderr)
+        sys.exit(2)

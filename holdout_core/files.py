@@ -3,11 +3,15 @@
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from holdout_core.errors import HoldoutError
+
+_DAY_SECONDS = 86_400
 
 
 @contextmanager
@@ -28,12 +32,27 @@ def staged(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".partial-{secrets.token_hex(8)}")
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
+        _clear_leftovers(path.parent, int(time.time() / _DAY_SECONDS))
         try:
             yield scratch
         finally:
-            if scratch.is_dir():
-                shutil.rmtree(scratch)
-            scratch.unlink(missing_ok=True)
+            _remove(scratch)
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        path.unlink()
+
+
+# Once a day for each folder, since one that holds fits takes thousands of writes.
+@lru_cache(maxsize=256)
+def _clear_leftovers(folder: Path, _day: int) -> None:
+    """Remove what killed runs left half written. Anything younger than a day may still be in use."""
+    for path in folder.glob(".partial-" + "[0-9a-f]" * 16):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _DAY_SECONDS:
+                _remove(path)
 
 
 def write_whole(path: Path, content: bytes, durable: bool = True) -> None:

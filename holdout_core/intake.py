@@ -1,6 +1,5 @@
 """Uploaded files and demos -> a stored study. A bad upload stores nothing."""
 
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from holdout_core import bundle
 from holdout_core.editing.settings import first_designs
 from holdout_core.errors import HoldoutError
-from holdout_core.files import write_whole
+from holdout_core.files import staged, write_whole
 from holdout_core.read_options import ReadOptions
 from holdout_core.reading import read_table
 from holdout_core.run import plan_study
@@ -23,8 +22,8 @@ from holdout_core.workspace.studies import Stored, plain_name
 def on_disk(workspace: Workspace, uploads: Mapping[str, bytes]) -> Iterator[dict[str, Path]]:
     """Uploads as files in a scratch folder of the workspace, to be tried before they are kept."""
     workspace.make()
-    with tempfile.TemporaryDirectory(dir=workspace.root, prefix=".partial-") as scratch:
-        paths = {plain_name(name): Path(scratch, plain_name(name)) for name in uploads}
+    with staged(workspace.root / "upload") as scratch:
+        paths = {plain_name(name): scratch / plain_name(name) for name in uploads}
         for name, content in uploads.items():
             write_whole(paths[plain_name(name)], content, durable=False)
         yield paths

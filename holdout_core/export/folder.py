@@ -19,7 +19,8 @@ from holdout_core.views.report import report_html
 Writer = Callable[[IO[bytes]], object]
 _MARK = "# Written by Spatial Holdout, with every default filled in.\n"
 _CLASS_FILES = ("class_counts.csv", "confusion.csv")
-_TABLES = ("folds", "fold_counts", "predictions", "scores", "region_scores", "breakdowns", "class_counts", "confusion")
+_FOLD_FILES = ("folds.csv", "fold_counts.csv")
+_SCORE_FILES = ("predictions.csv", "scores.csv", "region_scores.csv", "breakdowns.csv", "summary.json", "report.html")
 
 
 def csv_writer(make: Callable[[], Pieces]) -> Writer:
@@ -63,8 +64,10 @@ def check_folder(study: Study, folder: Path, source: Path | None = None) -> None
 
 
 def _spare_inputs(study: Study, folder: Path) -> None:
+    # Letter case aside, as many disks have it.
+    outputs = {str(folder.resolve() / name).lower() for name in (*_FOLD_FILES, *_SCORE_FILES, *_CLASS_FILES)}
     for path in paths_in(study):
-        if path.stem.lower() in _TABLES and path.suffix == ".csv" and path.resolve().parent == folder.resolve():
+        if outputs & {str(path.resolve()).lower(), str(path.parent.resolve() / path.name).lower()}:
             raise HoldoutError(f'The output would replace the input "{path.name}". Write to another folder.')
 
 

@@ -23,8 +23,9 @@ def as_text(cells: pd.Series) -> pd.Series:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         labels = as_text(cells.cat.categories.to_series())
         return cells.cat.rename_categories(labels) if labels.is_unique else as_text(cells.astype("str"))
-    if not isinstance(cells.dtype, pd.StringDtype):
+    if pd.api.types.infer_dtype(cells) != "string":
         return cells
+    cells = cells.astype("str")
     runs = cells.str.match(_FORMULA)
     return cells.mask(runs & ~cells.str.fullmatch(_NUMBER), "'" + cells) if runs.any() else cells
 

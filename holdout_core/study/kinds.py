@@ -1,13 +1,12 @@
 """The keys of each kind of design. Its rule is in the file of the same name in `designs/`."""
 
 from collections import Counter
-from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from holdout_core.limits import MAX_FITS
-from holdout_core.study.section import Coordinate, Corners, Length, Name, Section, Widths
+from holdout_core.study.section import Coordinate, Corners, File, Length, Name, Section, Widths
 
 Folds = Annotated[int, Field(ge=2, le=MAX_FITS)]
 Count = Annotated[int, Field(ge=1, le=MAX_FITS)]
@@ -129,7 +128,7 @@ class Discs(Kind):
 
 class Polygons(Kind):
     kind: Literal["polygons"] = "polygons"
-    path: Path | None = None
+    path: File | None = None
     regions: Annotated[tuple[Shape, ...], AfterValidator(_named)] | None = None
 
     @model_validator(mode="after")

@@ -1,7 +1,6 @@
 """A study: all that a result depends on."""
 
 from datetime import date
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -9,11 +8,11 @@ from pydantic import Field, model_validator
 from holdout_core.limits import MAX_TREES
 from holdout_core.read_options import ReadOptions
 from holdout_core.study.kinds import Design
-from holdout_core.study.section import Corners, Length, Name, Names, Section, Width, Widths
+from holdout_core.study.section import Corners, File, Length, Name, Names, Section, Width, Widths
 
 
 class Data(Section):
-    path: Path | None = None
+    path: File | None = None
     x: Name
     y: Name
     crs: Name | None = None
@@ -35,7 +34,7 @@ class Data(Section):
 class Deployment(Section):
     """Where the model will be used: a file of points or polygons, a drawn area, or a statement."""
 
-    path: Path | None = None
+    path: File | None = None
     area: Corners | None = None
     distance_km: Length | None = None
     among_sites: bool = False

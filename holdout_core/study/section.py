@@ -1,5 +1,6 @@
 """What every table of a study shares."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
@@ -36,9 +37,16 @@ def _tidy_widths(widths: tuple[float, ...]) -> tuple[float, ...]:
     return widths
 
 
+def _possible_path(path: Path) -> Path:
+    if "\0" in str(path):
+        raise ValueError("no file name has a null character. Write paths with /")
+    return path
+
+
 # Further than any two places on Earth are apart.
 LONGEST_KM = 40_000
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+File = Annotated[Path, AfterValidator(_possible_path)]
 Names = Annotated[tuple[Name, ...], AfterValidator(lambda names: tuple(dict.fromkeys(names)))]
 Width = Annotated[float, Field(ge=0, le=LONGEST_KM)]
 Length = Annotated[float, Field(gt=0, le=LONGEST_KM)]

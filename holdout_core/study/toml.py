@@ -80,13 +80,14 @@ def parse_study(content: bytes) -> Study:
     if len(content) > _MAX_STUDY_BYTES:
         raise HoldoutError("The study file is over 20 MB. Keep large shapes in a file of their own.")
     try:
-        return validated(Study, tomllib.loads(content.decode("utf-8-sig")))
+        given = tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise HoldoutError("The study file is not UTF-8 text, as TOML must be. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise HoldoutError(
             f"The study file is not valid TOML: {error}. Put text in straight quotes, and write paths with /."
         ) from None
+    return validated(Study, given)
 
 
 def read_study(path: Path) -> Study:

@@ -4,7 +4,7 @@ import secrets
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import AwareDatetime, BaseModel, ConfigDict, StringConstraints, ValidationError, field_validator
 
 from holdout_core import wording
 from holdout_core.designs.plan import Plan
@@ -37,6 +37,14 @@ class Lock(BaseModel):
     unlocked_at: AwareDatetime | None = None
     seen_at: AwareDatetime | None = None
     scores: dict[str, float] = {}  # the headline's, as last seen
+
+    @field_validator("designs")
+    @classmethod
+    def _names_no_file(cls, designs: dict[str, Design]) -> dict[str, Design]:
+        """A lock can arrive in a zip, and its designs stand in for those that a study leaves out."""
+        if any(getattr(design, "path", None) for design in designs.values()):
+            raise ValueError("a lock holds its shapes, not a path to them")
+        return designs
 
     def same_test(self, other: "Lock") -> bool:
         return (self.folds_key, self.deployment_key) == (other.folds_key, other.deployment_key)

@@ -146,13 +146,18 @@ def revise(stored: Stored, change: Callable[[Study], Study]) -> Stored:
 def revise_with_file(stored: Stored, name: str, content: bytes, change: Callable[[Study, Path], Study]) -> Stored:
     """The file is kept only if the study then names it."""
     path = stored.folder / _place_of(name, content)
-    write_whole(path, content)
+
+    def with_file(study: Study) -> Study:
+        write_whole(path, content)
+        return change(study, path)
+
     try:
-        stored = revise(stored, lambda study: change(study, path))
+        return revise(stored, with_file)
     finally:
-        if path not in paths_in(stored.study):
-            path.unlink(missing_ok=True)
-    return stored
+        # As it is on disk: another tab may have added the same file.
+        with stored.workspace.exclusive():
+            if (current := load(stored.workspace, stored.id)) and path not in paths_in(current.study):
+                path.unlink(missing_ok=True)
 
 
 def lock(stored: Stored, plan: Plan) -> Stored:
@@ -168,6 +173,7 @@ def lock(stored: Stored, plan: Plan) -> Stored:
 
 
 def unlock(stored: Stored) -> Stored:
+    stored = load(stored.workspace, stored.id) or stored
     if stored.lock_id:
         locks.unlock(stored.workspace, stored.data_keys[-1], stored.lock_id)
 
@@ -183,6 +189,9 @@ def delete(stored: Stored) -> None:
     """Remove a study, its files, and the fits that no other study uses. Locks stay: they are the record."""
     workspace = stored.workspace
     with workspace.exclusive():
+        # Another tab may have locked and fitted it since.
+        with suppress(HoldoutError):
+            stored = load(workspace, stored.id) or stored
         with staged(stored.folder) as scratch, suppress(FileNotFoundError):
             stored.folder.rename(scratch)
         in_use = {key for other in stored_studies(workspace) for key in other.data_keys}

@@ -1,0 +1,76 @@
+import json
+from datetime import date
+
+import pytest
+import shapely
+
+from tests.builders import CLUSTERS, ROWS, contents, saved_study, survey
+
+SQUARE = json.dumps(shapely.box(0, 0, 60, 60).__geo_interface__)
+pytestmark = pytest.mark.usefixtures("no_report")
+
+
+@pytest.mark.parametrize("target", ["v", "kind"])
+def test_the_exported_study_gives_the_same_files(target, holdout, tmp_path, monkeypatch):
+    (tmp_path / "area.geojson").write_text(SQUARE)
+    designs = ROWS | {
+        "shapes": {"kind": "polygons", "path": "area.geojson"},
+        "spread": {"kind": "discs", "count": 2, "radius_km": 20},
+        "share": {"kind": "groups", "test_share": 0.3, "repeats": 2},
+        "board": {"kind": "blocks", "size_km": 40, "assign": "checkerboard"},
+    }
+    table = survey().assign(day=["2023-01-01", "2024-01-01"] * 30, kind=list("abc") * 20)
+    settings = {"data": {"time": "day", "target": target}, "holdout": {"test_from": date(2024, 1, 1), "seed": 3}}
+    study = saved_study(tmp_path, table, designs=designs, deployment={"path": "area.geojson"}, **settings)
+    assert holdout("run", study, "--out", tmp_path / "first").code == 0
+    assert holdout("run", tmp_path / "first" / "study.toml", "--out", tmp_path / "again").code == 0
+    assert contents(tmp_path / "again") == contents(tmp_path / "first")
+
+    monkeypatch.setenv("HOLDOUT_HOME", str(tmp_path / "elsewhere"))
+    assert holdout("run", tmp_path / "first" / "study.toml", "--out", tmp_path / "afresh").code == 0
+    first, afresh = (contents(tmp_path / name) | {"summary.json": b""} for name in ("first", "afresh"))
+    assert afresh == first
+
+
+def test_output_beside_the_study_leaves_it_alone(holdout, tmp_path):
+    study = saved_study(tmp_path)
+    before = contents(tmp_path)
+    assert holdout("run", study, "--out", tmp_path).code == 0
+    assert before.items() < contents(tmp_path).items()
+
+
+@pytest.mark.parametrize("name", ["folds.csv", "scores.csv", "Predictions.CSV", "confusion.csv", "summary.json"])
+def test_output_never_replaces_an_input(name, holdout, tmp_path):
+    (tmp_path / name).write_text(SQUARE if name.endswith("json") else "x,y\n1,2\n3,4\n")
+    study = saved_study(tmp_path, deployment={"path": name})
+    before = contents(tmp_path)
+    done = holdout("run", study, "--out", tmp_path)
+    assert (done.code, "would replace the input" in done.said) == (2, True)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "out"),
+    [
+        ("run", "other"),
+        ("run", "sites.csv"),
+        ("folds", "sites.csv"),
+        ("pack", "sites.csv"),
+        ("run", "long" * 99),
+        ("pack", "long" * 99),
+    ],
+    ids=range(6),
+)
+def test_nor_any_other_file_of_the_users(command, out, holdout, tmp_path):
+    saved_study(tmp_path / "other")
+    study = saved_study(tmp_path)
+    before = contents(tmp_path)
+    assert holdout(command, study, "--out", tmp_path / out).code == 2
+    assert contents(tmp_path) == before
+
+
+def test_class_tables_of_an_earlier_run_are_cleared(holdout, tmp_path):
+    for target, has_classes in (("kind", True), ("v", False)):
+        study = saved_study(tmp_path, survey().assign(kind=list("ab") * 30), data={"target": target}, designs=CLUSTERS)
+        holdout("run", study, "--out", tmp_path / "out")
+        assert (tmp_path / "out" / "confusion.csv").exists() == has_classes

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import cross_val_score
+
+from holdout_core import HoldoutError, buffered_region_split, evaluate, plan_folds
+from tests.builders import GRID, discs, evaluated, line, modelled, planned, saved_study, survey
+
+BRANCHES = [("Hill", 0, 0), ("Edge", 0, 4), ("Market", 9, 0), ("Coast", 9.001, 0)]
+
+
+def test_a_split_serves_as_cv_in_scikit_learn():
+    table = survey()
+    result = evaluated(table, LinearRegression(), buffers_km=[0, 15])
+    cv = result.plan.cv("c", 15)
+    scores = cross_val_score(LinearRegression(), table[["a", "b"]], table.v, cv=cv, scoring="neg_mean_absolute_error")
+    assert -scores == pytest.approx(result.region_scores.query("buffer_km == 15").mae.to_numpy())
+    assert cv.get_n_splits() == 3
+    with pytest.raises(HoldoutError, match="X has 59"):
+        next(cv.split(table[1:]))
+
+
+def test_a_width_that_loses_a_region_is_no_cv():
+    with pytest.raises(HoldoutError, match="narrower width"):
+        next(planned(line(0, 10, 20), discs((0, 0, 1), (10, 0, 1)), [0, 12]).cv("d", 12).split())
+
+
+def test_a_frame_a_table_file_and_a_study_file_agree(tmp_path):
+    study = saved_study(tmp_path)
+    from_frame = evaluated(survey().set_axis(range(60, 0, -1))).scores
+    assert evaluated(str(tmp_path / "sites.csv")).scores.equals(from_frame)
+    assert evaluate(study).scores.equals(from_frame)
+
+
+def test_planning_locks_nothing(home):
+    assert modelled().splits
+    assert list(home.iterdir()) == []
+
+
+def test_settings_in_the_wrong_place_are_refused():
+    with pytest.raises(HoldoutError, match='Did you mean "buffers_km"'):
+        plan_folds(survey(), **GRID, buffer_km=[1])
+    with pytest.raises(HoldoutError, match="its own settings"):
+        plan_folds("study.toml", seed=1)
+    with pytest.raises(HoldoutError, match="its own settings"):
+        evaluate(modelled(), seed=1)
+
+
+def test_one_region_keeps_both_edges_inside():
+    assert buffered_region_split(iter(BRANCHES), (0, 0), 4, 5) == (["Coast"], ["Market"], ["Hill", "Edge"])
+
+
+def test_one_region_keeps_ids_as_given_and_a_branch_on_one_side():
+    rows = [(7, 0, 0), (7, 50, 0), ("007", 60, 0), ("NA", 70, 0), (0, 80, 0)]
+    assert buffered_region_split(rows, np.zeros(2), 1, 0) == (["007", "NA", 0], [7], [7])
+
+
+@pytest.mark.parametrize(
+    ("rows", "centre", "radius_km", "buffer_km", "said"),
+    [
+        (BRANCHES, (0, 0), 0, 1, "radius_km"),
+        (BRANCHES, (0, 0), np.nan, 1, "radius_km"),
+        (BRANCHES, (0, 0), 1, -1, "buffers_km"),
+        (BRANCHES, (99, 0), 1, 1, "no test rows"),
+        (BRANCHES, (0, 0), 1, 99, "no train rows"),
+        (BRANCHES, (0,), 1, 1, "a centre"),
+        ([], (0, 0), 1, 1, "one or more rows"),
+        *(([*BRANCHES, row], (0, 0), 1, 1, "blank") for row in [(" ", 1, 1), (None, 1, 1), ("A", np.nan, 1)]),
+    ],
+)
+def test_one_region_refuses(rows, centre, radius_km, buffer_km, said):
+    with pytest.raises(ValueError, match=said):
+        buffered_region_split(rows, centre, radius_km, buffer_km)

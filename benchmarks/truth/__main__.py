@@ -30,9 +30,7 @@ _PROGRESS = Console(stderr=True)
 def simulated_lines(seeds: range, disc_counts: tuple[int, ...]) -> Iterator[dict[str, Any]]:
     worlds = list(product(seeds, SCENARIOS))
     for number, (seed, (sampling, deployment)) in enumerate(track(worlds, "Worlds", console=_PROGRESS)):
-        found = list(
-            estimates(simulate(sampling, deployment, seed), disc_counts, deployment == "new district")
-        )
+        found = list(estimates(simulate(sampling, deployment, seed), disc_counts, deployment == "new district"))
         # The oracle knows how the world was made, but not how its surfaces fell.
         redrawn = (simulate(sampling, deployment, seed, 1 + redraw) for redraw in range(_REDRAWS))
         oracle = np.mean([np.sqrt(true_losses(world).mean()) for world in redrawn])
@@ -52,9 +50,7 @@ def report(title: str, lines: Iterator[dict[str, Any]], keep: Path | None) -> No
         keep.parent.mkdir(parents=True, exist_ok=True)
         table.to_csv(keep, index=False)
     views = (tables.by_estimate, tables.by_scenario, tables.by_study)
-    print(
-        f"## {title}", *(tables.markdown(view(table)) for view in views), tables.lead(table), "", sep="\n\n"
-    )
+    print(f"## {title}", *(tables.markdown(view(table)) for view in views), tables.lead(table), "", sep="\n\n")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -16,10 +16,7 @@ def scored(lines: pd.DataFrame) -> pd.DataFrame:
     off = 100 * (lines["error"] / lines["truth"] - 1)
     covered = 100.0 * lines["truth"].between(lines["low"], lines["high"])
     return lines.assign(
-        off=off,
-        miss=off.abs(),
-        covered=covered.where(lines["low"].notna()),
-        width=lines["high"] / lines["low"],
+        off=off, miss=off.abs(), covered=covered.where(lines["low"].notna()), width=lines["high"] / lines["low"]
     )
 
 

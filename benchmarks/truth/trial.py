@@ -43,16 +43,12 @@ def runs_of(world: World, disc_counts: tuple[int, ...]) -> dict[str, Run]:
         discs = Discs(count=count, radius_km=world.disc_radius_km)
         designs[f"{count} discs"] = {"rows": Random(folds=5), "discs": discs}
     plans = {
-        name: make_plan(Study(data=world.data, model=model, designs=each), sites, use)
-        for name, each in designs.items()
+        name: make_plan(Study(data=world.data, model=model, designs=each), sites, use) for name, each in designs.items()
     }
     # Grown together, so that folds which the studies share are fitted once.
     splits = tuple(dict.fromkeys(split for plan in plans.values() for split in plan.splits))
     grown = grow_all(pose(sites, model, 0), splits)
-    return {
-        name: Run(plan, tuple(each for each in grown if each.split in plan.splits))
-        for name, plan in plans.items()
-    }
+    return {name: Run(plan, tuple(each for each in grown if each.split in plan.splits)) for name, plan in plans.items()}
 
 
 def true_losses(world: World) -> Floats:

@@ -78,7 +78,8 @@ def recommend(splits: Sequence[Split], use: Use | None) -> tuple[Split, str]:
         widths = [split for split in splits if split.design == design]
         middle_km = widths[max(min(1, len(widths) - 1), (len(widths) - 1) // 2)].buffer_km
         best = min((s for s in sound if s.design == design), key=lambda s: abs(s.buffer_km - middle_km))
-        return best, f"Report {best.label}, a middle width that keeps enough training rows. {ASSUMPTION}"
+        why = ", a middle width that keeps enough training rows" if len(widths) > 1 else ""
+        return best, f"Report {best.label}{why}. {ASSUMPTION}"
 
     match = ranked(sound, use)[0]
     if unlike := out_of_reach(splits, use):
@@ -89,10 +90,8 @@ def recommend(splits: Sequence[Split], use: Use | None) -> tuple[Split, str]:
     )
     among = 1 / ALIKE <= match.ratio <= ALIKE and not match.split.buffer_km
     if among and match.typical_km <= 1.25 * typical_km(match.split.sites.neighbour_km):
-        return (
-            match.split,
-            f"Whole sites held out at random are the honest match here, so report {match.split.label}: {evidence}.",
-        )
+        why = "Deployment lies among the sites, so whole sites held out at random are the honest match."
+        return match.split, f"{why} Report {match.split.label}: {evidence}."
     return match.split, f"Report {match.split.label}, the closest match: {evidence}."
 
 

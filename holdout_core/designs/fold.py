@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from holdout_core import wording
 from holdout_core.designs.held_out import HeldOut
 from holdout_core.errors import HoldoutError
-from holdout_core.ground import Floats, Ints, chord_km
+from holdout_core.ground import Floats, Ints, Neighbours, chord_km
 from holdout_core.sites.checked import Sites
 from holdout_core.study.kinds import Kind
 
 ROLES = ("train", "buffer", "test", "unused")
 TRAIN, BUFFER, TEST, UNUSED = range(4)
+_MOST_SURVEYED = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,17 +54,20 @@ class Fold:
     def feasible(self) -> bool:
         return not self.reason
 
+    def _near_training(self) -> Ints:
+        """By the triangle inequality, only training places in a ball round the test rows can be nearest."""
+        places, tested = self.sites.places, self.sites.place[self.test]
+        trains = np.zeros(len(places), bool)
+        trains[self.sites.place[self.roles == TRAIN]] = True
+        from_middle = chord_km(places, places[tested].mean(axis=0))
+        reach = from_middle.min(where=trains, initial=np.inf) + 2 * from_middle[tested].max()
+        return np.flatnonzero(trains & (from_middle <= reach + 1e-6))
+
     @cached_property
     def nearest_training(self) -> tuple[Floats, Ints]:
         """For each test row, the distance to the nearest training row, and that row's place."""
-        places = self.sites.places
+        places, near = self.sites.places, self._near_training()
         tested, which = np.unique(self.sites.place[self.test], return_inverse=True)
-        trains = np.zeros(len(places), bool)
-        trains[self.sites.place[self.roles == TRAIN]] = True
-        # By the triangle inequality, only training places in a ball round the test rows can be nearest.
-        from_middle = chord_km(places, places[tested].mean(axis=0))
-        reach = from_middle.min(where=trains, initial=np.inf) + 2 * from_middle[tested].max()
-        near = np.flatnonzero(trains & (from_middle <= reach + 1e-6))
         distance_km, index = self.sites.ground.nearest(places[tested], places[near])
         return distance_km[which], near[index][which]
 
@@ -71,16 +75,32 @@ class Fold:
     def distances_km(self) -> Floats:
         return self.nearest_training[0]
 
+    @cached_property
+    def _survey(self) -> tuple[Floats, float]:
+        """The distances of the test sites, or of an even sample of very many; and the exact smallest gap."""
+        sites, rows = self.sites, self.test
+        if len(rows) <= _MOST_SURVEYED:
+            distances_km = self.distances_km
+            gap_km = distances_km.min()
+        else:
+            tested = np.flatnonzero(np.bincount(sites.site[rows]))
+            rows = rows[np.isin(sites.site[rows], tested[:: -(-len(tested) // _MOST_SURVEYED)])]
+            training = Neighbours(sites.ground, sites.places[self._near_training()])
+            distances_km = training.nearest(sites.places[sites.place[rows]])[0]
+            # The sample bounds the gap, and a bounded search of all the test rows is quick.
+            gap_km = training.nearest(sites.places[sites.place[self.test]], distances_km.min())[0].min()
+        site = sites.site[rows]
+        order = np.lexsort((distances_km, site))
+        return distances_km[order][np.r_[True, np.diff(site[order]) != 0]], float(gap_km)
+
     @property
     def min_gap_km(self) -> float:
-        return float(self.distances_km.min()) if self.feasible else np.nan
+        return self._survey[1] if self.feasible else np.nan
 
-    @cached_property
+    @property
     def site_distances_km(self) -> Floats:
-        """For each test site, the distance to the nearest training row."""
-        site = self.sites.site[self.test]
-        order = np.lexsort((self.distances_km, site))
-        return self.distances_km[order][np.r_[True, np.diff(site[order]) != 0]]
+        """From test sites to the nearest training row."""
+        return self._survey[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +153,7 @@ class Split:
         return keys | {"repeat": fold.repeat, "fold": fold.name} if fold else keys
 
     def counts(self) -> pd.DataFrame:
+        """A line for each fold."""
         return pd.DataFrame(
             self.keys(fold)
             | fold.counts

@@ -50,8 +50,8 @@ class Draw:
     def deployment_km(self) -> Floats:
         if self.use is None:
             raise HoldoutError(
-                "it matches the distances of deployment, and none is given. Say where the model will be "
-                "used ([deployment] in a study file)."
+                "it matches the distances of deployment, and none is placed yet. Say where the model will be used: "
+                "draw its area or give its file (in a study file, under [deployment])."
             )
         return self.use.distances_km
 

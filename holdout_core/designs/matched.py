@@ -4,7 +4,7 @@ import numpy as np
 
 from holdout_core.designs.held_out import Draw, HeldOut, by_fold, check_folds, deal
 from holdout_core.designs.mismatch import mismatch_km
-from holdout_core.designs.ward import ward
+from holdout_core.designs.ward import Hierarchy, ward
 from holdout_core.errors import HoldoutError
 from holdout_core.ground import Floats, Ints
 from holdout_core.sites.checked import Sites, distinct_points
@@ -23,7 +23,7 @@ def choose(design: Matched, draw: Draw) -> list[HeldOut]:
     if not _sites_are_closer(sites.neighbour_km, deployment_km):
         return by_fold(sites, deal(len(points), design.folds, draw.random())[point_of_site], design.folds)
 
-    found = candidates(design, points, point_of_site)
+    found = candidates(design, ward(points, np.bincount(point_of_site)), points, point_of_site)
     if not found:
         raise HoldoutError(
             f"no {design.folds} folds keep every fold under {design.max_share:.0%} of the sites. Raise "
@@ -47,10 +47,9 @@ def _sites_are_closer(neighbour_km: Floats, deployment_km: Floats) -> bool:
     return bool(test.pvalue < 0.05)
 
 
-def candidates(design: Matched, points: Floats, point_of_site: Ints) -> list[Ints]:
+def candidates(design: Matched, hierarchy: Hierarchy, points: Floats, point_of_site: Ints) -> list[Ints]:
     """A fold for each site, from each count of clusters that keeps the folds small enough."""
     sizes = np.bincount(point_of_site)
-    hierarchy = ward(points, sizes)
     centred = points - np.average(points, axis=0, weights=sizes)
     axis = np.linalg.eigh((centred.T * sizes) @ centred)[1][:, -1]
     along = centred @ (axis * np.sign(axis[np.abs(axis).argmax()]))

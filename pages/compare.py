@@ -27,7 +27,16 @@ with st.container(gap="xsmall"):
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     designs = list(plan.study.designs)
-    splits = plan.widths_of(st.selectbox("Design", designs, designs.index(plan.headline.design), width=240))
+    chosen = st.selectbox(
+        "Design",
+        designs,
+        designs.index(plan.headline.design),
+        format_func=lambda name: tables.design_label(plan.widths_of(name)[0]),
+        key=f"{stored.id}/{stored.lock_id}/compared",
+        width=240,
+        persist_state="page",
+    )
+    splits = plan.widths_of(chosen)
     fold_key = f"{stored.id}/{stored.lock_id}/{splits[0].design}/shown"
     position = choose_fold(splits[0], fold_key, whole=True)
     street_map_switch(sites)
@@ -53,6 +62,7 @@ with left:
             "size_control",
             help="Also removes as many training sites at random. If that line stays flat, distance is the cause.",
         )
+        say(sentences.control_sentence(result, splits))
     elif splits[0].feasible:
         show_chart(score_charts.region_chart(result, splits[0]))
 with right:

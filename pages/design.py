@@ -1,12 +1,13 @@
 """Design: where should the model be tested? No score shows here."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from holdout_core import wording
-from holdout_core.designs.advice import recommend, suggest_widths
+from holdout_core.designs.advice import out_of_reach, recommend, suggest_widths
 from holdout_core.designs.plan import Plan
 from holdout_core.designs.variogram import variograms
 from holdout_core.editing import regions
@@ -41,6 +42,7 @@ try:
 except HoldoutError as error:
     fault = str(error)
 camera = Camera("design", maps.whole_view(sites, use))
+unlike = out_of_reach(plan.splits, use) if plan and use and not any(map(is_empty, study.designs.values())) else ""
 
 
 def editor(name: str, deployment: str) -> None:
@@ -60,7 +62,11 @@ def editor(name: str, deployment: str) -> None:
     tools = ["circle", "pick"] if isinstance(design, Discs) else ["outline"] * drawn
     if deployment == "area":
         tools.insert(len(tools) if use else 0, "area")
-    drawing = Drawing(tools, regions.handles(regions.regions_of(study, name, sites), sites), on_gesture)
+    shapes = []
+    # The fault in a shape is already on show.
+    with suppress(HoldoutError):
+        shapes = regions.handles(regions.regions_of(study, name, sites), sites)
+    drawing = Drawing(tools, shapes, on_gesture)
     show_map("editor", maps.with_deployment(scene, use), camera, 440, 1.55, None if controls.locked else drawing)
     street_map_switch(sites)
 
@@ -90,7 +96,8 @@ def widths(plan: Plan, name: str) -> None:
                 if found := [each for each in variograms(sites) if len(each.distance_km)]:
                     show_chart(plan_charts.variogram_chart(found))
         position = choose_fold(splits[0], f"{stored.id}/{name}/{len(splits[0].folds)}/fold")
-    width_columns(splits, position, plan.headline, camera_on(splits, position, camera))
+    whole = Camera("design", maps.whole_view(sites)) if unlike else camera
+    width_columns(splits, position, plan.headline, camera_on(splits, position, whole))
     shown = plan.headline if plan.headline.design == name else splits[-1]
     with st.expander("Rows in each fold"):
         say(shown.label, "strong")
@@ -100,7 +107,7 @@ def widths(plan: Plan, name: str) -> None:
 def advice(plan: Plan, name: str) -> None:
     st.header("Which test is most like real use?")
     say(recommend(plan.splits, use)[1])
-    left, right = st.columns(2, gap="medium")
+    left, right = st.columns([5, 6], gap="medium")
     with left:
         curves = (
             plan.splits
@@ -119,6 +126,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
 left, right = st.columns([3, 2], gap="medium")
 with right:
     deployment = ask_deployment(controls, sites, use)
+    with st.container():
+        if unlike:
+            callout("warn", unlike, "No error can be quoted for it.")
     name = choose_design(controls, sites)
     if fault:
         callout("hold", fault)
@@ -131,7 +141,9 @@ with right:
 
 undrawn = is_empty(study.designs[name])
 lacking = (
-    "Draw a test region on the map, or spread some evenly." if undrawn else "Mend the design first." * (plan is None)
+    "Draw a test region on the map, or spread some evenly."
+    if undrawn
+    else "The message beside the map says what is missing." * (plan is None)
 )
 lock_bar(controls, sites, plan, lacking)
 if plan and not undrawn:

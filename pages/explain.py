@@ -8,7 +8,7 @@ from holdout_core.run import regional_average_both_ways
 from holdout_core.views import story as telling
 from holdout_core.views.scene import Scene
 from pages.parts.desk import nothing_yet, open_study
-from pages.parts.figures import show_chart
+from pages.parts.figures import picture_height, show_chart
 from pages.parts.map import Camera, show_map
 from pages.parts.running import result_of
 from pages.parts.text import say
@@ -63,24 +63,25 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "Next", on_click=go, args=(1,), type="primary", disabled=step in (names[-1], SIDE_STEP), shortcut="PageDown"
     )
 
+height = picture_height()
 words, picture = st.columns([2, 3], gap="large")
 with words:
-    heading, text = st.empty(), st.container()
+    text = st.container()
     slide = side_step() if step == SIDE_STEP else steps[step]()
     if slide and step == telling.FAIR_TEST:
         slide = fair_test(slide)
     if slide is None:
         st.stop()
-    heading.header(slide.title if step == SIDE_STEP else f"{names.index(step) + 1}. {slide.title}")
     with text:
+        say(slide.title if step == SIDE_STEP else f"{names.index(step) + 1}. {slide.title}", "heading")
         say(slide.text, "story")
     if slide.aside:
-        show_chart(slide.aside)
+        show_chart(slide.aside | {"height": slide.aside["height"] * height // 480}, height // 44)
     if step == names[-1]:
         st.page_link("pages/export.py", label="Get this story as one file to send", icon=":material/arrow_forward:")
 with picture:
     if isinstance(slide.picture, Scene):
         camera = Camera(step, slide.picture.view)
-        show_map("story", slide.picture.seen_from(camera.view), camera, 480, 1.4)
+        show_map("story", slide.picture.seen_from(camera.view), camera, height, 1.3)
     else:
-        show_chart(slide.picture | {"height": min(460, int(slide.picture["height"] * 1.6))}, large=True)
+        show_chart(slide.picture | {"height": min(height, slide.picture["height"] * height // 290)}, height // 34)

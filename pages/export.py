@@ -10,8 +10,9 @@ from holdout_core.export.folder import Writer, as_bytes, csv_writer, result_file
 from holdout_core.export.snippets import python_snippet, r_snippet
 from holdout_core.export.tables import fold_rows
 from holdout_core.views import sentences, tables
-from pages.parts.desk import open_study
+from pages.parts.desk import Controls, open_study
 from pages.parts.figures import show_table
+from pages.parts.locking import ask_reason
 from pages.parts.running import result_of
 from pages.parts.text import callout, say, show_findings
 
@@ -51,6 +52,10 @@ def download(label: str, name: str, write: Writer, compressed: bool = False, pri
 callout(f"{result.verdict} large", sentences.verdict_sentence(result))
 say(sentences.expected_sentence(result) or sentences.result_sentence(result))
 show_findings(finding for finding in result.findings if finding.level != "note")
+if any(finding.code == "changed-after-scores" and finding.level == "hold" for finding in result.findings):
+    ask_reason(Controls(stored))
+elif result.verdict == "hold":
+    st.page_link("pages/design.py", label="Go back to Design", icon=":material/arrow_back:")
 if notes := [finding for finding in result.findings if finding.level == "note"]:
     with st.expander(f"Notes ({len(notes)})"):
         show_findings(notes)

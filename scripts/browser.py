@@ -143,7 +143,7 @@ def open_tab(browser: Browser, address: str, size: tuple[int, int] = (1280, 720)
         tab.outside.append(route.request.url)
         route.abort()
 
-    tab.page.route(lambda url: urlsplit(url).hostname not in (urlsplit(address).hostname, None), refuse)
+    tab.page.route(lambda url: urlsplit(url).hostname not in (urlsplit(address).hostname, "127.0.0.1", None), refuse)
     tab.page.on("pageerror", lambda error: tab.errors.append(str(error)))
     tab.page.goto(address)
     if address.startswith("http"):

@@ -27,8 +27,6 @@ def feature_shift(features: Features, fold: Fold, planned: Ints) -> pd.DataFrame
             continue
         shares, bins = _binned(known, features.levels.get(name))
         shift = np.abs(shares[list(shares)[-1]] - shares["train"]).sum() / 2
-        if name in features.dates:
-            bins["value"] = 1970 + bins["value"] / 365.2425
         tables += [bins.assign(feature=name, role=role, share=share, shift=shift) for role, share in shares.items()]
     if not tables:
         return pd.DataFrame(columns=["value", "label", "feature", "role", "share", "shift"])
@@ -43,7 +41,14 @@ def _binned(known: dict[str, Floats], levels: tuple[str, ...] | None) -> tuple[d
         shares = {role: np.r_[share[common], max(0, 1 - share[common].sum())] for role, share in shares.items()}
         shown = len(common) + (len(common) < len(levels))
         return {role: share[:shown] for role, share in shares.items()}, bins[:shown]
-    ends = np.array([np.quantile(values, [0.01, 0.99]) for values in known.values()])
-    edges = np.histogram_bin_edges(ends, _BINS)
-    shares = {role: np.histogram(v.clip(edges[0], edges[-1]), edges)[0] / len(v) for role, v in known.items()}
-    return shares, pd.DataFrame({"value": (edges[:-1] + edges[1:]) / 2, "label": ""})
+    middles = np.unique(np.concatenate(list(known.values())))
+    if len(middles) > 2 * _BINS:
+        ends = np.array([np.quantile(values, [0.01, 0.99]) for values in known.values()])
+        # Fewer bins for fewer rows, or chance alone would look like a shift.
+        edges = np.histogram_bin_edges(ends, int(np.clip(min(map(len, known.values())) // 15, 5, _BINS)))
+        middles = (edges[:-1] + edges[1:]) / 2
+    between = (middles[:-1] + middles[1:]) / 2
+    shares = {
+        role: np.bincount(np.searchsorted(between, v), minlength=len(middles)) / len(v) for role, v in known.items()
+    }
+    return shares, pd.DataFrame({"value": middles, "label": ""})

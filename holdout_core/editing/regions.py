@@ -49,11 +49,14 @@ def handles(regions: tuple[Any, ...], sites: Sites) -> list[dict[str, Any]]:
     """Each region's outline on the sheet, and a circle's centre, for the pointer to take hold of."""
     sheet, found = sheet_of(sites), []
     for region in regions[:200]:
-        centre = centre_of(sites, region) if isinstance(region, Disc) else None
+        centre = sites.ground.points(region.x, region.y) if isinstance(region, Disc) else None
         rings = (
             area_of(region, sites.ground).outlines if centre is None else [sites.ground.ring(centre, region.radius_km)]
         )
         ring = sheet.flatten(max(rings, key=len))
+        # A region that was drawn under another CRS may be nowhere now. It stays in the table, to be mended.
+        if not np.isfinite(ring).all():
+            continue
         ring = shapely.get_coordinates(shapely.LineString(ring).simplify(np.ptp(ring, axis=0).max() / 1000))
         found.append(
             {

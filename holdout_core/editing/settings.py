@@ -137,7 +137,7 @@ OFFERS = {
         "blocks", lambda sites: Blocks(size_km=wording.round_number(max(sites.extent_km, 0.01) / 10))
     ),
     "One new site at a time (leave one out)": Offer(
-        "one site", lambda sites: LeaveOneOut(count=50 if len(sites.site_names) > 50 else None)
+        "leave one out", lambda sites: LeaveOneOut(count=50 if len(sites.site_names) > 50 else None)
     ),
     "Just like my deployment (matched)": Offer("matched", lambda _: Matched()),
     "Are my own folds sound? (given)": Offer("given", lambda sites: Given(column=_column(sites, "fold", "split"))),

@@ -134,7 +134,6 @@ class _Grower:
         else:
             future = self.pool.submit(forest.fit_estimator, prepared, problem.classes, problem.estimator)
         self.running[future] = fit, number
-        self.began = self.began or time.monotonic()
 
     def _take(self, fit: Fit, number: int, grown: Round) -> None:
         self.have[fit] += 1
@@ -150,10 +149,13 @@ class _Grower:
                 self.store.put(self._key(fit, number), future.result())
             self._take(fit, number, future.result())
             self.fitted += 1
-            self.fitted_cost += self.cost[fit]
+            # The clock starts at the first result, so that starting the workers does not count as their pace.
+            self.fitted_cost += self.cost[fit] if self.began else 0
+            self.began = self.began or time.monotonic()
 
         left, done = self._cost_left(), sum(self.cost[fit] * have for fit, have in self.have.items())
-        seconds = left * (time.monotonic() - self.began) / self.fitted_cost if self.fitted > 3 else None
+        steady = self.pool is not None and self.fitted > 2 * self.pool.workers + 1
+        seconds = left * (time.monotonic() - self.began) / self.fitted_cost if steady else None
         preview = not self.previewed and left > 0 and all(tally.rounds for tally in self.tallies)
         self.previewed |= preview
         return Progress(done / (done + left), seconds, self._predictions() if preview else None)

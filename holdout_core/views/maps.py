@@ -157,6 +157,8 @@ def role_map(split: Split, fold: Fold | None, view: View, most: int = SMALL) -> 
     group = np.select([both, has[TEST], has[BUFFER], has[TRAIN]], [4, 3, 2, 1], 0)
     roles = ("unused", "train", "buffer", "test", "both")
     labels = ("Unused", "Train", "Buffer", "Test", "Train and test")
+    if len(folds) > 1:
+        labels = ("Unused", "Always trains", "In some region's buffer", "Tested in its turn", "")
     scene = shown.scene(group, labels, [palette.ROLE[role] for role in roles])
     lines = [Lines("", palette.ROLE["test"], _outlines(split.sites, folds))]
     if split.buffer_km:

@@ -19,10 +19,10 @@ OUTLINE = "#8a8f9888"
 # From viridis, without its darkest and lightest ends.
 LOW_TO_HIGH = ("#5b4a9e", "#33739a", "#1f9e89", "#6cc24f", "#e3c41c")
 UNDER_TO_OVER = ("#7b4fb5", "#b9a0d8", "#b4b7bc", "#e0b25c", "#b06f00")
+# No green, which is deployment's.
 CATEGORIES = (
     "#0f7bbf",
     "#e69f00",
-    "#12a37f",
     "#cc79a7",
     "#56b4e9",
     "#d55e00",
@@ -30,6 +30,7 @@ CATEGORIES = (
     "#b5b521",
     "#8c613c",
     "#7f8c99",
+    "#c9a68a",
 )
 
 

@@ -15,7 +15,7 @@ from holdout_core.ground import Floats
 from holdout_core.sites.checked import Sites
 from holdout_core.views import palette
 from holdout_core.views.sentences import unit_of
-from holdout_core.views.vega import Spec, amount, category, chart, coloured, data, layer
+from holdout_core.views.vega import Spec, amount, category, chart, coloured, layer
 
 _SHARE = {"format": "%", "tickCount": 5}
 
@@ -117,7 +117,7 @@ def elbow_chart(spread: Floats) -> Spec:
     table = pd.DataFrame({"clusters": np.arange(len(spread)) + 1, "spread": spread})
     axes = {
         "x": amount("clusters", "Clusters", axis={"tickMinStep": 1}, scale={"zero": False}),
-        "y": amount("spread", "Spread left", axis=_SHARE),
+        "y": amount("spread", "Spread within clusters", axis=_SHARE),
     }
     chosen = table[table["clusters"] == elbow(spread)]
     return chart(
@@ -155,17 +155,16 @@ def target_spread_chart(fold: Fold) -> Spec:
     return chart(layer({"type": "line", "interpolate": "step"}, lines, x=x, y=y, color=colour), height=200)
 
 
-def shift_chart(table: pd.DataFrame) -> Spec:
+def shift_chart(table: pd.DataFrame, is_date: bool) -> Spec:
     """One feature's lines of `feature_shift`."""
-    table = table.assign(role=table["role"].str.title())
+    table = table.assign(role=table["role"].str.title(), value=table["value"] * (86_400_000 if is_date else 1))
     colour = coloured("role", {role: palette.ROLE[role.lower()] for role in table["role"].unique()}, legend=False)
-    title = f"{table['feature'].iloc[0]} ({table['shift'].iloc[0]:.0%} shifted)"
+    title = f"{table['feature'].iloc[0]} (shift {table['shift'].iloc[0]:.0%})"
     y = amount("share", "Share of rows", axis=_SHARE)
     if table["value"].isna().all():
-        mark = layer(
-            "bar", x=category("label", title, axis={"labelAngle": -30}), xOffset=category("role"), y=y, color=colour
-        )
-    else:
-        x = amount("value", title, scale={"zero": False}, axis={"tickCount": 4})
-        mark = layer({"type": "line", "interpolate": "step"}, x=x, y=y, color=colour)
-    return chart(mark | {"data": data(table)}, height=170)
+        x = category("label", title, axis={"labelAngle": -30})
+        return chart(layer("bar", table, x=x, xOffset=category("role"), y=y, color=colour), height=190)
+    x = amount("value", title, scale={"zero": False}, axis={"tickCount": 4})
+    if is_date:
+        x |= {"type": "temporal", "scale": {"type": "utc"}, "axis": {"tickCount": 3, "format": "%b %Y"}}
+    return chart(layer({"type": "line", "interpolate": "step"}, table, x=x, y=y, color=colour), height=190)

@@ -22,6 +22,7 @@ _CONFIG = {
     "font": "sans-serif",
     "axis": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal", "gridColor": "#eceef0"},
     "legend": {"labelFontSize": 11},
+    "text": {"fontSize": 12},
     "view": {"stroke": None},
 }
 # Each part of the record, the findings that belong to it, and what to say when there are none.

@@ -14,7 +14,7 @@ from holdout_core.result import Result
 from holdout_core.views import palette
 from holdout_core.views.plan_charts import distance_axis
 from holdout_core.views.sentences import score_label, unit_of
-from holdout_core.views.tables import fold_label
+from holdout_core.views.tables import design_label, fold_label
 from holdout_core.views.vega import Spec, amount, category, chart, coloured, layer
 
 _RANDOM, _HELD_OUT = "Random rows, on the same rows", "Held out"
@@ -39,7 +39,7 @@ def bars_chart(bars: Sequence[dict[str, Any]], title: str, written: Callable[[fl
     y = category("label", axis={"labelLimit": 260, "ticks": False, "labelPadding": 8, "labelOverlap": False})
     tint = {"color": category("colour", scale=None)}
     whisker = {"type": "rule", "strokeWidth": 2.5, "clip": True, "yOffset": 14}
-    words = {"type": "text", "align": "left", "dx": 6, "fontSize": 15, "fontWeight": "bold"}
+    words = {"type": "text", "align": "left", "dx": 6, "fontWeight": "bold"}
     return chart(
         layer({"type": "bar", "size": 20}, table, x=x, y=y, **tint),
         layer(whisker, table, x=x | {"field": "low"}, x2={"field": "high"}, y=y, **tint),
@@ -67,7 +67,7 @@ def width_chart(result: Result, splits: Sequence[Split]) -> Spec:
         _HELD_OUT: (name, palette.HEADLINE),
         _RANDOM: (f"random_{name}", palette.RANDOM),
         "No skill": (f"baseline_{name}", palette.NO_SKILL),
-        "Size control": (f"control_{name}", palette.ROLE["train"]),
+        "Size control": (f"control_{name}", palette.OTHER),
     }
     lines = [result.pooled(split) for split in splits if split.has_score]
     table = pd.DataFrame(
@@ -100,6 +100,8 @@ def _paired_chart(result: Result, labels: Sequence[str], lines: Sequence[dict[st
         for label, line in zip(labels, lines, strict=True)
         for series, key in ((_RANDOM, f"random_{name}"), (_HELD_OUT, name))
     ).dropna()
+    if result.plan.random and lines[0]["design"] == result.plan.random.design:
+        table = table[table["series"] == _RANDOM]
     colours = {
         s: c for s, c in ((_RANDOM, palette.RANDOM), (_HELD_OUT, palette.HEADLINE)) if (table["series"] == s).any()
     }
@@ -127,8 +129,10 @@ def breakdown_chart(result: Result, split: Split, column: str) -> Spec:
 def distance_error_chart(result: Result) -> Spec:
     """Error against the actual distance to training, with the middle of deployment's distances shaded."""
     plan, table = result.plan, by_distance(result.scored).rename(columns={"distance_km": "km"})
-    others = iter(palette.CATEGORIES[:1] + palette.CATEGORIES[6:] * 20)
-    fixed = {plan.random and plan.random.design: palette.RANDOM, plan.headline.design: palette.HEADLINE}
+    labels = {split.design: design_label(split) for split in plan.splits}
+    table["design"] = table["design"].map(labels)
+    others = iter(palette.CATEGORIES[:1] + palette.CATEGORIES[5:] * 20)
+    fixed = {plan.random and plan.random.label: palette.RANDOM, design_label(plan.headline): palette.HEADLINE}
     colours = {design: fixed.get(design) or next(others) for design in table["design"].unique()}
     ends = np.quantile(plan.use.distances_km, [0.05, 0.25, 0.75, 0.95]) if plan.use else np.zeros(1)
     x = distance_axis("Distance to the nearest training site (km)", table["km"].to_numpy() * 1.05, ends)

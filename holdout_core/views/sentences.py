@@ -43,7 +43,7 @@ def rows_at_sites(sites: Sites) -> str:
 
 
 def cost_sentence(fits: int, seconds: float) -> str:
-    return f"{wording.count(fits, 'fit')}, likely to take about {wording.duration(seconds)} if none is stored."
+    return f"{wording.count(fits, 'fit')}, about {wording.duration(seconds)} (less if fitted before)."
 
 
 def fold_noun(split: Split) -> str:
@@ -126,7 +126,10 @@ def fold_size_sentence(split: Split) -> str:
     """With the share reached, which whole sites or clusters can push well past the share asked for."""
     shares = [fold.counts["test"] / len(split.sites.rows) for fold in split.folds]
     ends = " to ".join(dict.fromkeys(f"{100 * share:.2g}%" for share in (min(shares), max(shares))))
-    return f"{wording.count(len(shares), 'fold')}, testing {ends} of the rows{' each' * (len(shares) > 1)}."
+    said = f"{wording.count(len(shares), 'fold')}, testing {ends} of the rows{' each' * (len(shares) > 1)}."
+    if abs(max(shares) - (getattr(split.kind, "test_share", None) or max(shares))) > 0.05:
+        said += " Groups and clusters are kept whole, so the share asked for cannot be met exactly."
+    return said
 
 
 def score_meaning(sites: Sites) -> str:
@@ -141,4 +144,21 @@ def score_beside_random(line: dict[str, Any], sites: Sites) -> tuple[str, str]:
     if line["reason"]:
         return "No score", line["reason"]
     gap = line.get("gap", math.nan)
-    return f"{label} {wording.number(line[name])}", f"{percent(gap)} on random rows" if math.isfinite(gap) else ""
+    said = f"{abs(gap):.0%} {'above' if gap > 0 else 'below'} random rows" if abs(gap) >= 0.005 else ""
+    return f"{label} {wording.number(line[name])}", said
+
+
+def control_sentence(result: Result, splits: list[Split]) -> str:
+    """What the size control says of a design's widest buffer. Empty if it was not run."""
+    widest = next((split for split in reversed(splits) if split in result.controls), None)
+    if widest is None or splits[0] is widest:
+        return ""
+    narrow, wide, control = result.tested[splits[0]].error, result.tested[widest].error, result.controls[widest].error
+    if wide < narrow * (1 + SAME):
+        cause = "The buffer raises the error little, so there is nothing to explain."
+    else:
+        cause = f"So the rise comes mostly from {'distance' if wide - control > control - narrow else 'lack of data'}."
+    return (
+        f"At {wording.width(widest.buffer_km)} the error is {wording.number(wide)}. Losing as many training sites at "
+        f"random gives {wording.number(control)}. {cause}"
+    )

@@ -62,8 +62,9 @@ def _usual_score(result: Result) -> Slide:
     said = f"We hid some rows at random, trained a model on the rest, and had it predict their {sites.data.target}."
     if sites.classes:
         said += (
-            f" It named the right class {line['accuracy']:.0%} of the time. Its error score, which runs from 0 "
-            f"for sure and right upwards, was {wording.number(line['brier'])}."
+            f" It named the right class {line['accuracy']:.0%} of the time. Its error score was "
+            f"{wording.number(line['brier'])}, where 0 is perfect and guessing gets "
+            f"{wording.number(line['baseline_brier'], 2)}."
         )
     else:
         said += f" Its typical miss was {amount(line['rmse'], sites)}."
@@ -146,7 +147,7 @@ def fair_test(result: Result, split: Split | None = None) -> Slide:
         said += (
             f" With the nearest training site typically {far} away, the model had {_error_words(result, line[name])}."
         )
-        if np.isfinite(line["gap"]):
+        if np.isfinite(line["gap"]) and split is not plan.random:
             said += f" On these same rows the random test gave {wording.number(line[f'random_{name}'])}"
             overall = result.pooled(plan.random or split)[name]
             differs = abs(overall - line[f"random_{name}"]) > SAME * overall
@@ -163,7 +164,9 @@ def fair_test(result: Result, split: Split | None = None) -> Slide:
 def _estimates(result: Result, same_rows: bool) -> list[dict[str, Any]]:
     plan, expected = result.plan, result.expected
     bars = [split_estimate(result, plan.headline, "Fair test" if plan.headline.kind.guarded else "Chosen test")]
-    if same_rows:
+    if plan.headline is plan.random:
+        bars = [split_estimate(result, plan.headline, "Random test")]
+    elif same_rows:
         bars.insert(
             0, estimate("Random test, same rows", result.headline[f"random_{result.score_name}"], palette.RANDOM)
         )
@@ -192,11 +195,13 @@ def _honest_number(result: Result) -> Slide:
         said = (
             f"{'In use' if expected else 'In places like those tested'}, expect {_error_words(result, error)}{likely}."
         )
-    if line["gap"] >= SAME:
+    if plan.headline is plan.random:
+        said += " It is the random test itself: no place was held out."
+    elif line["gap"] >= SAME:
         said += f" On the same rows, the fair test's error is {line['gap']:.0%} above the random test's."
     elif np.isfinite(line["gap"]):
         said += " The random test was not optimistic here."
-    if len(plan.headline.feasible) > 1:
+    if len(plan.headline.feasible) > 1 and plan.headline is not plan.random:
         said += f" {worst_sentence(plan.headline, line)}"
     bars = [
         *_estimates(result, same_rows=True),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from holdout_core import wording
 from holdout_core.designs.advice import THIN_SHARE, ranked
-from holdout_core.designs.fold import Split
+from holdout_core.designs.fold import ROLES, Split
 from holdout_core.designs.plan import Plan
 from holdout_core.result import Result
 from holdout_core.views.sentences import fold_noun, percent, span
@@ -32,7 +32,7 @@ def _range(name: str) -> Column:
     return lambda line: span(line.get(f"{name}_low", np.nan), line.get(f"{name}_high", np.nan))
 
 
-def _scores(result: Result, brief: bool = False) -> dict[str, Column]:
+def _scores(result: Result) -> dict[str, Column]:
     name, two = result.score_name, "{:.2f}".format
     if result.plan.sites.classes:
         others = {
@@ -47,9 +47,13 @@ def _scores(result: Result, brief: bool = False) -> dict[str, Column]:
         _NAMES[name]: _cell(name),
         "90% range": _range(name),
         "Random rows": _cell(f"random_{name}"),
-        "Gap": _cell("gap", percent),
+        "Over random": _cell("gap", percent),
         "No skill": _cell(f"baseline_{name}"),
-    } | ({} if brief else others)
+    } | others
+
+
+def design_label(split: Split) -> str:
+    return split.design if split.kind.takes_widths else split.label
 
 
 def split_label(plan: Plan, split: Split) -> str:
@@ -102,7 +106,10 @@ def region_by_width_table(result: Result, splits: Sequence[Split]) -> pd.DataFra
 
 def breakdown_table(result: Result, split: Split, column: str) -> pd.DataFrame:
     lines = result.breakdown(column, [split]).to_dict("records")
-    return _table(lines, {"Group": lambda line: line["group"], **_scores(result)})
+    # Within one band or class of the target, scores that rest on its spread mean nothing.
+    idle = ("R²", "Balanced accuracy") if column == result.plan.sites.data.target else ()
+    scores = {heading: cell for heading, cell in _scores(result).items() if heading not in idle}
+    return _table(lines, {"Group": lambda line: line["group"], **scores})
 
 
 def rise_table(result: Result, splits: Sequence[Split]) -> pd.DataFrame:
@@ -114,10 +121,11 @@ def rise_table(result: Result, splits: Sequence[Split]) -> pd.DataFrame:
         for line in lines:
             line[f"rise_{name}"] = line[name] / simple[name] - 1 if simple.get(name) else np.nan
         columns |= {_NAMES[name]: _cell(name), f"{_NAMES[name]} rise": _cell(f"rise_{name}", percent)}
-    return _table(lines, columns | {"Gap on the same rows": _cell("gap", percent)})
+    return _table(lines, columns | {"Over random, same rows": _cell("gap", percent)})
 
 
-_COUNTS = {role.title(): _cell(role, "{:,.0f}".format) for role in ("train", "buffer", "test", "unused")}
+_COUNTS = {role.title(): _cell(role, "{:,.0f}".format) for role in ("train", "buffer", "test")}
+_COUNTS["Unused"] = _cell("unused", lambda rows: f"{rows:,.0f}" if rows else "–")
 
 
 def count_table(split: Split) -> pd.DataFrame:
@@ -133,8 +141,8 @@ def class_table(counts: pd.DataFrame) -> pd.DataFrame:
 
 def mean_counts(split: Split) -> dict[str, Any]:
     """The rows in each role in the average fold, and the smallest gap in any."""
-    counts = split.counts()
-    return {**counts[["train", "buffer", "test", "unused"]].mean(), "min_gap_km": counts["min_gap_km"].min()}
+    counts = {role: np.mean([fold.counts[role] for fold in split.folds]) for role in ROLES}
+    return counts | {"min_gap_km": min((fold.min_gap_km for fold in split.feasible), default=np.nan)}
 
 
 def width_table(plan: Plan) -> pd.DataFrame:
@@ -154,15 +162,15 @@ def match_table(plan: Plan) -> pd.DataFrame:
 
     def note(split: Split) -> str:
         if not split.kind.guarded:
-            return "does not keep sites apart"
-        return "too little training" if split.kept_share < THIN_SHARE else ""
+            return "mixes sites"
+        return "thin training" if split.kept_share < THIN_SHARE else ""
 
     return _table(
         [vars(match) for match in ranked(plan.splits, plan.use)],
         {
             "Design": lambda line: line["split"].label,
-            "Mismatch (W)": _cell("w_km", wording.distance),
-            "Typical distance": _cell("typical_km", wording.distance),
+            "Mismatch": _cell("w_km", wording.distance),
+            "Distance": _cell("typical_km", wording.distance),
             "Training kept": lambda line: f"{line['split'].kept_share:.0%}",
             "Note": lambda line: note(line["split"]),
         },

@@ -130,7 +130,7 @@ def _amend(stored: Stored, change: Callable[[Stored], Stored]) -> Stored:
 
 def _locked_part(study: Study) -> str:
     data = study.data.model_dump(include={"path", "x", "y", "crs", "target", "site", "time", "read"})
-    return repr((data, study.model_dump(include={"holdout", "designs", "deployment"})))
+    return repr((data, study.model_dump(include={"holdout", "designs", "deployment"}, exclude={"holdout": {"reason"}})))
 
 
 def revise(stored: Stored, change: Callable[[Study], Study]) -> Stored:

@@ -72,7 +72,7 @@ def ask_deployment(controls: Controls, sites: Sites, use: Use | None) -> str:
         if deployment and deployment.distance_km:
             controls.bound(
                 st.number_input,
-                "About (km)",
+                "Distance (km)",
                 deployment.distance_km,
                 lambda study, km: changed(study, deployment={"distance_km": km}),
                 min_value=0.001,

@@ -145,12 +145,14 @@ def design_settings(controls: Controls, name: str, sites: Sites) -> None:
             setting(st.number_input, "Block size (km)", "size_km", min_value=0.0001, step=1.0, format="%g")
             with st.container(horizontal=True):
                 choice("Shape", "shape", {"square": "Squares", "hexagon": "Hexagons"})
-                choice("Dealt", "assign", {"balanced": "For even folds", "checkerboard": "As a chessboard"})
+                choice(
+                    "Blocks go to folds", "assign", {"balanced": "Evenly, at random", "checkerboard": "As a chessboard"}
+                )
         case kinds.LeaveOneOut():
             setting(
                 st.number_input, "Sites to test", "count", min_value=1, max_value=5000, value=None, placeholder="All"
             )
-            setting(st.toggle, "Match each site's gap to deployment (NNDM)", "match")
+            setting(st.toggle, "Set each site's buffer to match deployment (NNDM)", "match")
         case kinds.Matched():
             setting(
                 st.number_input,

@@ -28,6 +28,7 @@ def side_by_side(result: Result, split: Split, fold: Fold | None) -> None:
     shown |= {each.design: each for each in plan.splits if each.has_score and each.buffer_km == split.buffer_km}
     splits = [each for each in plan.splits if each in shown.values()]
     show_table(tables.rise_table(result, splits))
+    say("A rise is over random rows, each on its own test rows. The last column compares like with like.", "quiet")
     if not classes:
         say("The dashed line is a perfect prediction. The blue ticks along the foot are the training targets.", "quiet")
     cells = (cell for _ in range(0, len(splits), 3) for cell in st.columns(3, gap="medium"))
@@ -35,7 +36,12 @@ def side_by_side(result: Result, split: Split, fold: Fold | None) -> None:
         with cell:
             say(each.label, "strong")
             show_chart(score_charts.fit_chart(result.tested[each], score_charts.split_estimate(result, each)["colour"]))
-            show_chart(plan_charts.target_spread_chart(example_fold(each)))
+            largest = example_fold(each)
+            say(
+                f"The target in {'its largest fold, ' + largest.name if len(each.folds) > 1 else 'train and test'}",
+                "quiet",
+            )
+            show_chart(plan_charts.target_spread_chart(largest))
     if classes:
         say(f"Rows of each class in {split.label}", "strong")
         show_table(tables.class_table(class_counts([split])))
@@ -65,11 +71,11 @@ def features(result: Result, split: Split, fold: Fold | None) -> None:
     if len(names) > _MOST_FEATURES and not st.toggle(f"Show all {len(names)} features"):
         names = names[:_MOST_FEATURES]
     other = "deployment" if len(planned) else "the test rows"
-    say(f"Each feature in fold {fold.name}, with those that differ most between training and {other} first.")
+    say(f"Each feature in fold {fold.name}. The shift is the share of {other} that training's spread does not cover.")
     legend({"label": role.title(), "colour": palette.ROLE[role], "mark": "line"} for role in table["role"].unique())
     for name, cell in zip(names, (cell for _ in range(0, len(names), 4) for cell in st.columns(4)), strict=False):
         with cell:
-            show_chart(plan_charts.shift_chart(table[table["feature"] == name]))
+            show_chart(plan_charts.shift_chart(table[table["feature"] == name], name in values.dates))
 
     sites, use, found = result.plan.sites, result.plan.use, result.applicability
     if use and found:

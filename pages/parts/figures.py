@@ -20,12 +20,15 @@ _MOST_ACROSS = 4
 _TEXT_COLUMNS = ("Note", "Headline", "Reason", "Widths (km)", "Unlocked", "Class")
 
 
-def show_chart(spec: Spec, large: bool = False) -> None:
-    size = {"labelFontSize": 14, "titleFontSize": 15} if large else {}
+def show_chart(spec: Spec, font_px: int = 0) -> None:
+    size = {"labelFontSize": font_px, "titleFontSize": font_px + 1} if font_px else {}
     config = {
         "axis": size,
         "legend": size,
-        "text": {"color": "#fafafa" if st.context.theme.type == "dark" else "#31333f"},
+        "text": {
+            "fontSize": max(14, font_px + 1),
+            "color": "#fafafa" if st.context.theme.type == "dark" else "#31333f",
+        },
     }
     fitted = {
         "autosize": {"type": "fit", "contains": "padding"},
@@ -33,6 +36,15 @@ def show_chart(spec: Spec, large: bool = False) -> None:
         "usermeta": {"embedOptions": {"actions": False}},
     }
     st.vega_lite_chart(spec=spec | fitted, width="stretch", height=spec["height"])
+
+
+def picture_height() -> int:
+    """As tall as the window allows, for a projector."""
+    script = """export default ({ setStateValue }) => {
+        if (innerHeight > 800) setStateValue("height", innerHeight)
+    }"""
+    window = st.components.v2.component("window", js=script)(key="window", on_height_change=lambda: None)
+    return min(760, int(window.get("height") or 720) - 240)
 
 
 def show_table(table: pd.DataFrame, **options: Any) -> None:
@@ -50,10 +62,11 @@ _HEADINGS = {
     "Brier": "Mean squared miss of the predicted probabilities. 0 is best.",
     "Bias": "Mean of predicted minus measured.",
     "Random rows": "The score of the random design on these same rows.",
-    "Gap": "How much higher the error is than with random rows, on the same rows.",
+    "Over random": "How much higher the error is than with random rows, on the same rows.",
     "No skill": "The score of always predicting the training mean.",
     "Size control": "The score when as many training sites are removed at random as the buffer removes.",
-    "Mismatch (W)": "How unlike deployment's distances these are. Smaller is closer.",
+    "Mismatch": "W: how far these distances to training are from deployment's, on average. Smaller is closer.",
+    "Distance": "The median distance from a test site to the nearest training site.",
     "Training kept": "The share of the possible training rows that the buffer leaves.",
     "Smallest gap": "The shortest distance from a test row to a training row.",
 }
@@ -64,7 +77,9 @@ def choose_fold(split: Split, key: str, whole: bool = False) -> int | None:
     noun = fold_noun(split)
     labels = {ALL_FOLDS: f"All {noun}s"} if noun == "region" or whole else {}
     labels |= {at: fold_label(split, fold.name, fold.repeat) for at, fold in enumerate(split.folds)}
-    position = st.selectbox(noun.title(), list(labels), format_func=labels.__getitem__, key=key, width=240)
+    position = st.selectbox(
+        noun.title(), list(labels), format_func=labels.__getitem__, key=key, width=240, persist_state="page"
+    )
     return None if position == ALL_FOLDS else position
 
 
@@ -116,6 +131,10 @@ def width_columns(
                 _counts(split, fold)
     note = "Counts are rows."
     if position is None:
-        each = "Each region is held out in turn." if splits[0].folds[0].held.region else "The maps show the first fold."
+        each = (
+            "While one region is tested, the others train."
+            if splits[0].folds[0].held.region
+            else "The maps show the first fold."
+        )
         note = f"{each} Counts are rows in the average fold."
     legend(keys.values(), note=note)

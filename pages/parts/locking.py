@@ -4,8 +4,9 @@ from datetime import date
 
 import streamlit as st
 
+from holdout_core.assess.checks.data import data_findings
 from holdout_core.assess.checks.folds import fold_findings
-from holdout_core.designs.advice import recommend
+from holdout_core.designs.advice import out_of_reach, recommend
 from holdout_core.designs.plan import Plan
 from holdout_core.editing.settings import with_settings
 from holdout_core.run import check_runnable, cost_of
@@ -21,21 +22,34 @@ from pages.parts.running import job_of, jobs
 from pages.parts.text import callout, say, show_findings
 
 
+def _moves_a_seen_test(controls: Controls, plan: Plan) -> bool:
+    earlier = locks.history(controls.stored.workspace, data_key(plan.sites))
+    return not controls.locked and any(lock.seen_at and not lock.same_test(locks.proposed(plan)) for lock in earlier)
+
+
+def ask_reason(controls: Controls) -> None:
+    controls.setting(st.text_input, "Why did the test change? A reason lifts that hold.", "holdout", "reason")
+
+
 def before_the_lock(controls: Controls, plan: Plan) -> None:
     """What the checks say of these folds, and what was locked on this data before."""
-    stored = controls.stored
     show_findings(fold_findings(plan))
-    earlier = locks.history(stored.workspace, data_key(plan.sites))
-    if not controls.locked and any(lock.seen_at and not lock.same_test(locks.proposed(plan)) for lock in earlier):
-        callout(
-            "warn",
-            "Scores on this data have been seen, and this headline is another test.",
-            "Without a reason, the result will be on hold.",
-        )
-        controls.setting(st.text_input, "Why did the test change?", "holdout", "reason")
-    if earlier:
+    if earlier := locks.history(controls.stored.workspace, data_key(plan.sites)):
         with st.expander("History of locks on this data"):
-            show_table(lock_table(earlier, stored.lock_id).drop(columns="Score seen", errors="ignore"))
+            show_table(lock_table(earlier, controls.stored.lock_id).drop(columns="Score seen", errors="ignore"))
+
+
+def _coming_holds(controls: Controls, plan: Plan) -> None:
+    holds = [finding for finding in (*fold_findings(plan), *data_findings(plan.sites)) if finding.level == "hold"]
+    moved = _moves_a_seen_test(controls, plan)
+    if not holds and not moved:
+        return
+    label = "Will be on hold" if holds or not plan.study.holdout.reason.strip() else "Reason given"
+    with st.popover(f":red[{label}]" if "hold" in label else label, icon=":material/warning:"):
+        show_findings(holds)
+        if moved:
+            callout("warn", "Scores on this data have been seen, and this headline is another test.")
+            ask_reason(controls)
 
 
 def _options(controls: Controls, sites: Sites) -> None:
@@ -50,7 +64,9 @@ def _options(controls: Controls, sites: Sites) -> None:
         format_func=lambda n: "Until the score settles" if n == "auto" else str(n),
     )
     engines = {"sklearn": "scikit-learn", "fast": "Fast (scikit-learn-intelex)"}
-    controls.setting(st.selectbox, "Engine", "model", "engine", options=list(engines), format_func=engines.get)
+    controls.setting(
+        st.selectbox, "Library that grows the forest", "model", "engine", options=list(engines), format_func=engines.get
+    )
     names = [name for name in sites.table.names if name not in (sites.data.x, sites.data.y, sites.data.target)]
     controls.setting(
         st.multiselect,
@@ -65,6 +81,7 @@ def _options(controls: Controls, sites: Sites) -> None:
         "Fit on the logarithm of the target",
         "model",
         "log_target",
+        disabled=bool(sites.classes) and not study.model.log_target,
         help="For skewed prices and assays. Scores stay in the target's units.",
     )
     controls.setting(
@@ -84,10 +101,8 @@ def _options(controls: Controls, sites: Sites) -> None:
 
 def _headline(controls: Controls, plan: Plan) -> None:
     best = recommend(plan.splits, plan.use)[0]
-    labels = {
-        (split.design, split.buffer_km): split.label + (" (recommended)" if split is best else "")
-        for split in plan.splits
-    }
+    mark = " (least unlike)" if plan.use and out_of_reach(plan.splits, plan.use) else " (recommended)"
+    labels = {(split.design, split.buffer_km): split.label + (mark if split is best else "") for split in plan.splits}
 
     def choose(study: Study, key: tuple[str, float]) -> Study:
         return with_settings(
@@ -97,7 +112,7 @@ def _headline(controls: Controls, plan: Plan) -> None:
             headline=Headline(design=key[0], buffer_km=key[1]),
         )
 
-    say("Headline", "strong fit")
+    say("Headline to report", "strong fit")
     controls.bound(
         st.selectbox,
         "Headline: the one score to report",
@@ -133,6 +148,8 @@ def lock_bar(controls: Controls, sites: Sites, plan: Plan | None, lacking: str) 
             else lacking or (plan and cost_sentence(*cost_of(plan)))
         )
         say(said or "", "quiet")
+        if plan and not lacking and not controls.locked:
+            _coming_holds(controls, plan)
         with st.popover("Options"):
             _options(controls, sites)
         if not controls.locked:

@@ -36,6 +36,10 @@ def uploader(workspace: Workspace) -> None:
         key=f"upload-{st.session_state.get('uploads', 0)}",
         help="CSV, Excel, Parquet or a map file. A packed study opens too, as does a study.toml with its files.",
     )
+    # A file that was refused does not stand in the way of the next, unless a study file needs them together.
+    refused = st.session_state.setdefault("refused", set())
+    if not any(file.name.lower().endswith(".toml") for file in files):
+        files = [file for file in files if file.file_id not in refused] or files[-1:]
     if not files:
         return
     read = st.session_state.get("upload_read", ReadOptions())
@@ -43,6 +47,7 @@ def uploader(workspace: Workspace) -> None:
         with st.spinner("Reading"):
             stored = intake.take_uploads(workspace, {file.name: file.getvalue() for file in files}, read)
     except HoldoutError as error:
+        refused.update(file.file_id for file in files if len(files) == 1)
         callout("hold", str(error))
         with st.expander("How the file is read"):
             reading_options(read, partial(st.session_state.__setitem__, "upload_read"), "upload")
@@ -66,6 +71,7 @@ def demos(workspace: Workspace) -> None:
 def _delete(stored: Stored) -> None:
     jobs().forget(stored.workspace, stored.id)
     studies.delete(stored)
+    st.toast("The study was deleted.")
 
 
 def earlier_studies(workspace: Workspace) -> None:
@@ -83,9 +89,12 @@ def earlier_studies(workspace: Workspace) -> None:
         chosen = found[st.selectbox("Earlier studies", list(found), format_func=label)]
         if st.button("Reopen"):
             _show(chosen)
-        with st.popover("Delete"):
+        # Its key closes it once that study has gone, so that a second click cannot delete the next.
+        with st.container(key=f"delete-{chosen.id}", width="content"), st.popover("Delete", key=f"ask-{chosen.id}"):
             say(f"Delete {chosen.title}, with its copy of the data and its fits? Its locks stay on record.")
-            st.button("Delete this study", type="primary", on_click=attempt, args=(_delete, chosen))
+            st.button(
+                "Delete this study", type="primary", key=f"sure-{chosen.id}", on_click=attempt, args=(_delete, chosen)
+            )
 
 
 def reading_options(

@@ -10,6 +10,7 @@ from holdout_core.reading import Table
 from holdout_core.sites.coordinates import crs_name, find_crs
 from holdout_core.study import Study
 from pages.parts.desk import Controls
+from pages.parts.text import say
 
 
 def _set_role(role: str, study: Study, column: str | None) -> Study:
@@ -101,24 +102,24 @@ def column_roles(controls: Controls, table: Table) -> None:
 
 
 def _crs(controls: Controls) -> None:
-    """One box takes a code or words of a name. Words fill the list with what they match."""
     crs = controls.stored.study.data.crs
-    found = st.session_state.get("crs_found", [])
-    options = list(dict.fromkeys([*filter(None, [crs]), *found, "EPSG:4326", "km", "m", "ft"]))
-
-    def choose(study: Study, typed: str) -> Study:
-        codes = [] if typed in options else [code for code, _ in find_crs(typed)]
-        st.session_state["crs_found"] = codes or found
-        return with_settings(study, "data", crs=codes[0] if codes else typed)
-
-    controls.bound(
-        st.selectbox,
-        "Coordinate system",
-        crs,
-        choose,
-        options=options,
-        format_func=crs_name,
-        accept_new_options=True,
-        disabled=controls.locked,
-        help="Type a code such as EPSG:27700, or words such as UTM 17S, and press Enter. Other matches join the list.",
-    )
+    options = list(dict.fromkeys([*filter(None, [crs]), "EPSG:4326", "km", "m", "ft"]))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        controls.setting(
+            st.selectbox,
+            "Coordinate system",
+            "data",
+            "crs",
+            options=options,
+            format_func=crs_name,
+            disabled=controls.locked,
+        )
+        with st.popover("Find", icon=":material/search:", disabled=controls.locked, key=f"find-{crs}"):
+            words = st.text_input("Its name or code", placeholder="UTM 17S, or 27700").strip()
+            found = find_crs(words, 8) if words else []
+            say("None has those words in its name. Try fewer." * bool(words and not found))
+            for code, name in found:
+                choose = partial(with_settings, section="data", crs=code)
+                st.button(f"{name} ({code})", type="tertiary", on_click=controls.edit, args=(choose,))
+    if crs == "m" and not controls.locked:
+        say("Taken as a flat grid. If these are map coordinates, such as UTM, find their system.", "quiet")

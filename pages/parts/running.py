@@ -8,7 +8,7 @@ from holdout_core.result import Result
 from holdout_core.run import plan_study, run_plan
 from holdout_core.workspace.studies import Stored
 from pages.parts.desk import nothing_yet, say_which
-from pages.parts.text import callout
+from pages.parts.text import callout, say
 
 
 @st.cache_resource
@@ -71,5 +71,6 @@ def _progress(job: Job, shown: Result | None) -> None:
     if step and step.seconds_left:
         text += f": about {wording.duration(step.seconds_left)} left"
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(step.share if step else 0.0, text)
+        say(text, "body fit")
+        st.progress(step.share if step else 0.0)
         st.button("Cancel", on_click=job.cancelled.set, disabled=job.cancelled.is_set())

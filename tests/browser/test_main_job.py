@@ -103,9 +103,13 @@ def test_cancel_then_a_restart_then_unlock(tmp_path, new_tab, shops):
         tab.press("Unlock")
         tab.press("Unlock the test")
         tab.choose("Headline", "regions at 0 km")
-        assert "Scores on this data have been seen" in tab.text()
+        assert "Will be on hold" in tab.text()
         set_trees(tab, "25")
         tab.press("Lock and run")
         tab.go("Export")
         assert "Hold: The headline's folds changed after scores" in tab.text()
         assert [bool(line["Unlocked"]) for line in tab.table("Unlocked")] == [True, False]
+        tab.page.get_by_role("textbox", name="Why did the test change").fill("New shops open beside old ones.")
+        tab.page.keyboard.press("Enter")
+        tab.page.get_by_text("Pass: nothing found stands against").wait_for()
+        assert tab.table("Reason")[-1]["Reason"] == "New shops open beside old ones."

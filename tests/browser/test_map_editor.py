@@ -94,7 +94,7 @@ def test_draw_a_shape_and_the_area_of_use(server, new_tab, shops):
     tab.choose("Where will the model be used?", "Across an area")
     tab.drag(*(tab.spot("editor", across + 0.45, down) for across, down in square))
     tab.settle()
-    assert tab.table("Mismatch (W)")[0]["Design"].startswith("areas at")
+    assert tab.table("Mismatch")[0]["Design"].startswith("areas at")
 
 
 def test_street_tiles_are_fetched_only_when_asked_for(server, new_tab, shops):

@@ -8,7 +8,7 @@ def test_one_click_opens_a_story_whose_numbers_are_those_of_the_files(server, ne
     tab.press("See its story")
     told = {}
     while True:
-        title = tab.page.locator("h2").inner_text()
+        title = tab.page.locator(".say.heading").inner_text()
         told[title[0]] = tab.page.locator(".say.story").inner_text()
         assert tab.page.locator(".stDeckGlJsonChart canvas, .stVegaLiteChart .marks").count()
         if title.endswith("A fair test"):

@@ -53,6 +53,7 @@ def opened(stored):
 def walk(stored):
     """Lock the study, and visit each design, look and step."""
     app = opened(stored)
+    assert "60 rows at 30 sites" in shown(app, "sites")
     shown(app, "design")
     for name in stored.study.designs:
         app.session_state[f"{stored.id}/design"] = name
@@ -78,7 +79,7 @@ def test_every_offered_design_goes_through_every_page(stored, target):
             study = with_design(study, offer.name, offer.make(open_sites(study.data)))
         study = with_regions(study, "regions", [Disc(x=250, y=250, radius_km=30), Disc(x=0, y=0, radius_km=1)])
         study = with_regions(study, "areas", [Shape(points=[(200, 200), (260, 200), (200, 260)])])
-        study = with_design(study, "one site", changed(study.designs["one site"], count=3))
+        study = with_design(study, "leave one out", changed(study.designs["leave one out"], count=3))
         return with_settings(study, "holdout", buffers_km=[0, 10], headline={"design": "clusters", "buffer_km": 10})
 
     walk(studies.revise(stored, with_every_design))

@@ -1,6 +1,7 @@
 """Every finding that the folds can raise, before any fit."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from holdout_core.wording import count, distance, listed
 _THINNEST_HEADLINE = 0.1
 
 
+@lru_cache(maxsize=4)
 def fold_findings(plan: Plan) -> list[Finding]:
     checks = (_random_headline, _shared_site, _thin, _infeasible, _mismatch, _regions, _classes, _labels, _settings)
     return worst_first(finding for check in checks for finding in check(plan))

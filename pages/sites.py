@@ -39,11 +39,12 @@ def site_map(sites: Sites) -> None:
 def spread(sites: Sites) -> None:
     data = sites.data
     columns = [name for name in dict.fromkeys((data.depth, data.time, *data.breakdown)) if name and data.target]
-    if len(sites.rows) == len(sites.site_names) and not columns:
+    several = len(sites.rows) > 1.05 * len(sites.site_names)
+    if not several and not columns:
         return
     st.header("How the rows are spread")
     cells = iter(cell for _ in range(len(columns) // 3 + 1) for cell in st.columns(3, gap="large"))
-    if len(sites.rows) > len(sites.site_names):
+    if several:
         with next(cells):
             say("Rows per site", "strong")
             show_chart(rows_per_site_chart(sites))

@@ -33,8 +33,8 @@ _MOST_POINTS = 700
 def log_half_width(sites: Sites, use: Use, rows: Ints, loss: Floats, weight: Floats, factor: float) -> float:
     """Half the 90% range of the logarithm of the mean loss. `weight` sums to one."""
     count, site = len(sites.site_names), sites.site[rows]
-    share = np.bincount(site, weight, count)
-    excess = np.bincount(site, weight * (loss / (weight @ loss) - 1), count)
+    share = np.bincount(site, weight, count).astype(float)
+    excess = np.bincount(site, weight * (loss / (weight @ loss) - 1), count).astype(float)
     effective_sites = 1 / (share @ share)
 
     chance = excess @ excess
@@ -53,7 +53,7 @@ def _of_place(sites: Sites, use: Use, share: Floats, excess: Floats) -> float:
     points = sites.site_points[tested]
     anchors = at_most(points[np.lexsort(points.T)], _MOST_POINTS)
     anchor = sites.ground.nearest(points, anchors)[1]
-    share, excess = (np.bincount(anchor, each[tested], len(anchors)) for each in (share, excess))
+    share, excess = (np.bincount(anchor, each[tested], len(anchors)).astype(float) for each in (share, excess))
 
     def correlation(a: Floats, b: Floats) -> Floats:
         return np.exp(-cdist(a, b) / max(_REACH * sites.extent_km, 1e-6))
@@ -66,7 +66,7 @@ def _of_place(sites: Sites, use: Use, share: Floats, excess: Floats) -> float:
         used = at_most(use.points, _MOST_POINTS)
         unlike += correlation(used, used).mean() - 2 * share @ correlation(anchors, used).mean(axis=1)
     measured = _surface_variance(among_tests, share, excess)
-    return float(max(0, unlike) * (_USUAL_VARIANCE + _MEASURED_SHARE * measured))
+    return float(max(0.0, float(unlike)) * (_USUAL_VARIANCE + _MEASURED_SHARE * measured))
 
 
 def _surface_variance(correlation: Floats, share: Floats, excess: Floats) -> float:
@@ -76,4 +76,4 @@ def _surface_variance(correlation: Floats, share: Floats, excess: Floats) -> flo
     # A site's agreement with itself is mostly noise.
     pairs = correlation - np.eye(len(share))
     would = share @ (pairs * centred) @ share
-    return float(max(0, excess @ pairs @ excess / would)) if would > 1e-9 else 0.0
+    return max(0.0, float(excess @ pairs @ excess / would)) if would > 1e-9 else 0.0

@@ -64,6 +64,12 @@ def out_of_reach(splits: Sequence[Split], use: Use) -> str:
     )
 
 
+def trains_on_little(split: Split) -> bool:
+    """Whether the average test row is predicted from under half the rows, as when a dense core is held out."""
+    shares = [fold.counts["train"] / (fold.could_train + fold.counts["test"]) for fold in split.feasible]
+    return bool(np.average(shares, weights=[fold.counts["test"] for fold in split.feasible]) < THIN_SHARE)
+
+
 def recommend(splits: Sequence[Split], use: Use | None) -> tuple[Split, str]:
     """The headline to take, and why, in a sentence."""
     scored = [split for split in splits if split.has_score]
@@ -81,7 +87,7 @@ def recommend(splits: Sequence[Split], use: Use | None) -> tuple[Split, str]:
         why = ", a middle width that keeps enough training rows" if len(widths) > 1 else ""
         return best, f"Report {best.label}{why}. {ASSUMPTION}"
 
-    match = ranked(sound, use)[0]
+    match = ranked([split for split in sound if not trains_on_little(split)] or sound, use)[0]
     if unlike := out_of_reach(splits, use):
         return match.split, f"{unlike} The least unlike is {match.split.label}."
     evidence = (

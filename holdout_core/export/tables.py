@@ -21,8 +21,8 @@ _NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 def as_text(cells: pd.Series) -> pd.Series:
     """Cells that a spreadsheet would run as a formula get an apostrophe in front. Numbers need none."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        labels = as_text(cells.cat.categories.to_series())
-        return cells.cat.rename_categories(labels) if labels.is_unique else as_text(cells.astype("str"))
+        labels = cells.cat.categories.to_series()
+        return cells if as_text(labels).equals(labels) else as_text(cells.astype("str"))
     if pd.api.types.infer_dtype(cells) != "string":
         return cells
     cells = cells.astype("str")

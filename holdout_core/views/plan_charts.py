@@ -117,7 +117,7 @@ def elbow_chart(spread: Floats) -> Spec:
     table = pd.DataFrame({"clusters": np.arange(len(spread)) + 1, "spread": spread})
     axes = {
         "x": amount("clusters", "Clusters", axis={"tickMinStep": 1}, scale={"zero": False}),
-        "y": amount("spread", "Spread within clusters", axis=_SHARE),
+        "y": amount("spread", "Spread within", axis=_SHARE),
     }
     chosen = table[table["clusters"] == elbow(spread)]
     return chart(
@@ -139,7 +139,12 @@ def target_spread_chart(fold: Fold) -> Spec:
             for role, v in values.items()
             for each, name in enumerate(sites.classes)
         ]
-        return chart(layer("bar", table, x=category("class"), xOffset=category("role"), y=y, color=colour), height=200)
+        return chart(
+            layer(
+                "bar", table, x=category("class", axis={"labelAngle": 0}), xOffset=category("role"), y=y, color=colour
+            ),
+            height=200,
+        )
     edges = np.histogram_bin_edges(np.quantile(sites.target[sites.rows], [0, 0.99]), 20)
     lines = pd.concat(
         pd.DataFrame(

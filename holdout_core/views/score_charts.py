@@ -13,7 +13,7 @@ from holdout_core.fitting.tally import Predictions
 from holdout_core.result import Result
 from holdout_core.views import palette
 from holdout_core.views.plan_charts import distance_axis
-from holdout_core.views.sentences import score_label, unit_of
+from holdout_core.views.sentences import on_same_rows, score_label, unit_of
 from holdout_core.views.tables import design_label, fold_label
 from holdout_core.views.vega import Spec, amount, category, chart, coloured, layer
 
@@ -63,13 +63,16 @@ def designs_chart(result: Result) -> Spec:
 def width_chart(result: Result, splits: Sequence[Split]) -> Spec:
     """One design's error against its widths."""
     name = result.score_name
+    lines = [result.pooled(split) for split in splits if split.has_score]
     series = {
         _HELD_OUT: (name, palette.HEADLINE),
-        _RANDOM: (f"random_{name}", palette.RANDOM),
+        _RANDOM if all(map(on_same_rows, lines)) else "Random rows, on some of them": (
+            f"random_{name}",
+            palette.RANDOM,
+        ),
         "No skill": (f"baseline_{name}", palette.NO_SKILL),
         "Size control": (f"control_{name}", palette.OTHER),
     }
-    lines = [result.pooled(split) for split in splits if split.has_score]
     table = pd.DataFrame(
         {"km": line["buffer_km"], "series": label, "error": line.get(key, np.nan)}
         for line in lines
@@ -98,7 +101,10 @@ def _paired_chart(result: Result, labels: Sequence[str], lines: Sequence[dict[st
     table = pd.DataFrame(
         {"label": label, "series": series, "error": line.get(key, np.nan)}
         for label, line in zip(labels, lines, strict=True)
-        for series, key in ((_RANDOM, f"random_{name}"), (_HELD_OUT, name))
+        for series, key in (
+            (_RANDOM, f"random_{name}"),
+            (_HELD_OUT, f"shared_{name}" if line.get("shared_n") else name),
+        )
     ).dropna()
     if result.plan.random and lines[0]["design"] == result.plan.random.design:
         table = table[table["series"] == _RANDOM]
@@ -111,7 +117,7 @@ def _paired_chart(result: Result, labels: Sequence[str], lines: Sequence[dict[st
         "yOffset": category("series"),
         "color": coloured("series", colours),
     }
-    return chart(layer("bar", table, **encoding), height=100 + 32 * len(labels))
+    return chart(layer("bar", table, **encoding), height=120 + 32 * len(labels))
 
 
 def region_chart(result: Result, split: Split) -> Spec:
@@ -192,6 +198,6 @@ def _confusion_chart(tested: Predictions, colour: str, height: int) -> Spec:
     shade = amount("share", scale={"domain": [0, 1], "range": [0.04, 0.6]}, legend=None)
     return chart(
         layer({"type": "rect", "color": colour}, table, opacity=shade, **axes),
-        layer({"type": "text", "fontSize": 15 if len(table) < 50 else 9}, table, text=category("text"), **axes),
+        layer({"type": "text"} | ({"fontSize": 9} if len(table) > 50 else {}), table, text=category("text"), **axes),
         height=height,
     )

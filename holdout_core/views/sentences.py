@@ -50,6 +50,11 @@ def fold_noun(split: Split) -> str:
     return "region" if split.folds[0].held.region else "fold"
 
 
+def on_same_rows(line: dict[str, Any]) -> bool:
+    """Whether the random design tested every row behind a line's own score."""
+    return line.get("shared_n") == line["n"]
+
+
 def result_sentence(result: Result) -> str:
     """Random rows against the headline, on the same rows."""
     split, sites, line, name = result.plan.headline, result.plan.sites, result.headline, result.score_name
@@ -118,7 +123,7 @@ def verdict_sentence(result: Result) -> str:
         return f"Hold: {wording.count(levels.count('hold'), 'finding')} must be settled before this score is reported."
     if result.out_of_reach:
         return "Pass as a test of these sites only: it says nothing about the deployment."
-    warnings = f" Read the {wording.count(levels.count('warn'), 'warning')} first." if "warn" in levels else ""
+    warnings = f" It has {wording.count(levels.count('warn'), 'warning')}." if "warn" in levels else ""
     return f"Pass: nothing found stands against reporting the headline.{warnings}"
 
 
@@ -145,6 +150,8 @@ def score_beside_random(line: dict[str, Any], sites: Sites) -> tuple[str, str]:
         return "No score", line["reason"]
     gap = line.get("gap", math.nan)
     said = f"{abs(gap):.0%} {'above' if gap > 0 else 'below'} random rows" if abs(gap) >= 0.005 else ""
+    if said and not on_same_rows(line):
+        said += f", on {line['shared_n']:,} of them"
     return f"{label} {wording.number(line[name])}", said
 
 

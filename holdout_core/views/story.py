@@ -21,7 +21,7 @@ from holdout_core.views.score_charts import (
     region_chart,
     split_estimate,
 )
-from holdout_core.views.sentences import LIMITS, SAME, amount, percent, span, worst_sentence
+from holdout_core.views.sentences import LIMITS, SAME, amount, on_same_rows, percent, span, worst_sentence
 from holdout_core.views.vega import Spec
 
 FAIR_TEST = "A fair test"
@@ -147,13 +147,16 @@ def fair_test(result: Result, split: Split | None = None) -> Slide:
         said += (
             f" With the nearest training site typically {far} away, the model had {_error_words(result, line[name])}."
         )
-        if np.isfinite(line["gap"]) and split is not plan.random:
+        if np.isfinite(line["gap"]) and not on_same_rows(line):
+            own, theirs = (wording.number(line[f"{whose}_{name}"]) for whose in ("shared", "random"))
+            said += f" On the rows that both tests hid, it was {own}, against the random test's {theirs}."
+        elif np.isfinite(line["gap"]) and split is not plan.random:
             said += f" On these same rows the random test gave {wording.number(line[f'random_{name}'])}"
             overall = result.pooled(plan.random or split)[name]
             differs = abs(overall - line[f"random_{name}"]) > SAME * overall
             said += f" (the {wording.number(overall)} of step 1 was over all rows)." if differs else "."
 
-    bars = [estimate("Random test", result.headline[f"random_{name}"], palette.RANDOM)]
+    bars = [estimate("Random test", result.headline[f"random_{name}"], palette.RANDOM)] * on_same_rows(result.headline)
     for each in widths:
         label = f"{wording.width(each.buffer_km)} ring" if each.buffer_km else "No ring"
         bars.append(estimate(label, result.pooled(each)[name], palette.HEADLINE if each is split else palette.NO_SKILL))
@@ -166,12 +169,19 @@ def _estimates(result: Result, same_rows: bool) -> list[dict[str, Any]]:
     bars = [split_estimate(result, plan.headline, "Fair test" if plan.headline.kind.guarded else "Chosen test")]
     if plan.headline is plan.random:
         bars = [split_estimate(result, plan.headline, "Random test")]
-    elif same_rows:
+    elif same_rows and on_same_rows(result.headline):
         bars.insert(
             0, estimate("Random test, same rows", result.headline[f"random_{result.score_name}"], palette.RANDOM)
         )
     elif plan.random:
-        bars.insert(0, estimate("Random test", result.pooled(plan.random)[result.score_name], palette.RANDOM))
+        bars.insert(
+            0,
+            estimate(
+                "Random test" + ", its own rows" * same_rows,
+                result.pooled(plan.random)[result.score_name],
+                palette.RANDOM,
+            ),
+        )
     if expected:
         bars.append(
             estimate("Expected in use", expected.error, palette.ROLE["deployment"], expected.low, expected.high)

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from holdout_core import wording
-from holdout_core.designs.advice import THIN_SHARE, ranked
+from holdout_core.designs.advice import THIN_SHARE, ranked, trains_on_little
 from holdout_core.designs.fold import ROLES, Split
 from holdout_core.designs.plan import Plan
 from holdout_core.result import Result
-from holdout_core.views.sentences import fold_noun, percent, span
+from holdout_core.views.sentences import fold_noun, on_same_rows, percent, span
 from holdout_core.workspace.locks import Lock
 
 Column = Callable[[dict[str, Any]], str]
@@ -26,6 +26,14 @@ def _table(lines: Sequence[dict[str, Any]], columns: dict[str, Column]) -> pd.Da
 
 def _cell(key: str, written: Callable[[float], str] = wording.number) -> Column:
     return lambda line: written(value) if np.isfinite(value := line.get(key, np.nan)) else "–"
+
+
+def _random_cell(name: str) -> Column:
+    def cell(line: dict[str, Any]) -> str:
+        partly = line.get("shared_n") and not on_same_rows(line)
+        return _cell(f"random_{name}")(line) + (f" (on {line['shared_n']:,.0f})" if partly else "")
+
+    return cell
 
 
 def _range(name: str) -> Column:
@@ -46,7 +54,7 @@ def _scores(result: Result) -> dict[str, Column]:
         "Test rows": _cell("n", "{:,.0f}".format),
         _NAMES[name]: _cell(name),
         "90% range": _range(name),
-        "Random rows": _cell(f"random_{name}"),
+        "Random rows": _random_cell(name),
         "Over random": _cell("gap", percent),
         "No skill": _cell(f"baseline_{name}"),
     } | others
@@ -95,7 +103,7 @@ def region_by_width_table(result: Result, splits: Sequence[Split]) -> pd.DataFra
         {
             fold_noun(first).title(): lambda line: fold_label(first, line["fold"], line["repeat"]),
             "Test rows": _cell("n", "{:,.0f}".format),
-            "Random rows": _cell(f"random_{name}"),
+            "Random rows": _random_cell(name),
         },
     )
     for split in splits:
@@ -163,7 +171,7 @@ def match_table(plan: Plan) -> pd.DataFrame:
     def note(split: Split) -> str:
         if not split.kind.guarded:
             return "mixes sites"
-        return "thin training" if split.kept_share < THIN_SHARE else ""
+        return "thin training" if split.kept_share < THIN_SHARE or trains_on_little(split) else ""
 
     return _table(
         [vars(match) for match in ranked(plan.splits, plan.use)],

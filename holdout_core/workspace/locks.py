@@ -138,7 +138,8 @@ def lock_findings(lock: Lock, locks: list[Lock]) -> list[Finding]:
     listing = "; ".join(other.summary for other in seen)
     if not (moved := [other for other in earlier if not other.same_test(lock)]):
         message = f"The headline's test is as it was first locked, but other settings were also scored: {listing}."
-        return [Finding("changed-after-scores", "warn", message, "Report the headline, whatever the others gave.")]
+        remedy = "Report the headline, whatever the others gave. The expected error draws on every design, so say so."
+        return [Finding("changed-after-scores", "warn", message, remedy)]
 
     what = "headline's folds" if any(other.folds_key != lock.folds_key for other in moved) else "deployment"
     message = f"The {what} changed after scores on this data were seen. Earlier locks: {listing}."

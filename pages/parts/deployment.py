@@ -85,7 +85,9 @@ def ask_deployment(controls: Controls, sites: Sites, use: Use | None) -> str:
             with st.popover("File", icon=":material/upload:", disabled=locked):
                 file_box(
                     controls,
-                    "A polygon file" if choice == "area" else "A table with the same coordinate columns",
+                    "A polygon file"
+                    if choice == "area"
+                    else "A table with the same coordinate columns, and the features if you know them",
                     from_file,
                 )
                 if choice == "area":

@@ -75,7 +75,7 @@ _HEADINGS = {
 def choose_fold(split: Split, key: str, whole: bool = False) -> int | None:
     """A fold's position, or None for all at once. Only regions can all be drawn at once, unless `whole`."""
     noun = fold_noun(split)
-    labels = {ALL_FOLDS: f"All {noun}s"} if noun == "region" or whole else {}
+    labels = {ALL_FOLDS: f"All {noun}s"} if (noun == "region" or whole) and len(split.folds) > 1 else {}
     labels |= {at: fold_label(split, fold.name, fold.repeat) for at, fold in enumerate(split.folds)}
     position = st.selectbox(
         noun.title(), list(labels), format_func=labels.__getitem__, key=key, width=240, persist_state="page"

@@ -71,3 +71,10 @@ def test_a_trend_has_no_range_and_few_sites_have_no_variogram():
     sites = planned(table.assign(v=table.x + table.a), DISCS, target="v").sites
     assert [each.why_none[:10] for each in variograms(sites)] == ["sites keep", "near sites"]
     assert variograms(planned(survey(10), DISCS, target="v").sites) == ()
+
+
+def test_a_design_that_holds_out_most_of_the_table_is_passed_over():
+    designs = {"most": discs((50, 50, 48)), "d": DISCS}
+    plan = plan_folds(survey(200, 1), **GRID, designs=designs, buffers_km=[0], deployment={"distance_km": 25})
+    assert ranked(plan.splits, plan.use)[0].split.design == "most"
+    assert plan.headline.design == "d"

@@ -77,3 +77,10 @@ def test_the_size_control_drops_as_many_whole_sites_but_anywhere():
     assert set(control.train) < set(whole.folds[0].train)
     assert set(table.id[control.train].value_counts()) == {2}
     assert control.min_gap_km < 25 < fold.min_gap_km
+
+
+def test_repeats_of_one_random_split_test_every_row_before_any_twice():
+    folds = planned(survey(21, 1), {"kind": "random", "test_share": 0.2, "repeats": 6}).headline.folds
+    assert sorted(row for fold in folds[:5] for row in fold.test) == list(range(21))
+    assert [len(fold.test) for fold in folds] == [5, 4, 4, 4, 4, 5]
+    assert set(folds[5].test) != set(folds[0].test)

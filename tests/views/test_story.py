@@ -72,3 +72,9 @@ def test_the_report_shows_no_raw_blanks(settings):
     words = pd.Series([page]).str.replace(r"(?s)<style.*?</style>|<[^>]+>", " ", regex=True).str.split()[0]
     assert "locks" in words
     assert not {"nan", "NaN", "None", "null", "undefined", "inf"} & set(words)
+
+
+def test_scores_on_different_rows_are_never_called_the_same():
+    said = told(result_of("own", {"rows": {"kind": "random", "test_share": 0.25}} | AREAS))["A fair test"]
+    assert "On the rows that both tests hid" in said
+    assert "these same rows" not in said

@@ -38,13 +38,16 @@ class Pool:
     keep: Callable[..., Any] = _call
 
 
+ON_THE_SPOT = Pool()
+
+
 @contextmanager
 def open_pool(work_seconds: float, scheduler: str | None) -> Iterator[Pool]:
     if scheduler:
         with _cluster(scheduler) as pool:
             yield pool
     elif work_seconds < 2 * START_SECONDS or cpu_count() == 1:
-        yield Pool()
+        yield ON_THE_SPOT
     else:
         with _all_cores() as pool:
             yield pool

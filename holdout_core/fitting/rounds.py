@@ -11,7 +11,7 @@ from typing import Any
 from joblib import cpu_count
 
 from holdout_core.designs.fold import Split
-from holdout_core.fitting.pools import START_SECONDS, Pool, open_pool
+from holdout_core.fitting.pools import ON_THE_SPOT, START_SECONDS, Pool, open_pool
 from holdout_core.fitting.problem import Problem
 from holdout_core.fitting.store import Round, RoundStore
 from holdout_core.fitting.tally import ROUND_TREES, Fit, Predictions, Tally, fits_of, most_trees
@@ -89,6 +89,10 @@ class _Grower:
 
     def run(self) -> Iterator[Progress]:
         for number in range(math.ceil(most_trees(self.problem) / ROUND_TREES)):
+            if self.pool is ON_THE_SPOT:
+                # Scores may settle later than was guessed, and workers be worth starting after all.
+                yield self._collect()
+                self.pool = None
             for fit in self.users:
                 while self._must_wait(fit, number):
                     yield self._collect()

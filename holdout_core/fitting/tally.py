@@ -165,7 +165,8 @@ def rounds_to_settle(round_losses: list[float], pooled_loss: float, classes: int
     """
     done = len(round_losses)
     excess = max(0.0, float(np.mean(round_losses)) - pooled_loss) * done / (done - 1)
-    chance = float(np.std(round_losses, ddof=1))
+    # Chance may go either way, so half its standard error is allowed for.
+    chance = float(np.std(round_losses, ddof=1)) / 2
     # An RMSE moves half as much as its square. A Brier score is not a root.
     allowed = pooled_loss * _AUTO_TOLERANCE * (1 if classes else 2)
     rounds = range(done, AUTO_MOST_TREES // ROUND_TREES)

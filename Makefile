@@ -9,7 +9,7 @@ run: .venv/.run
 test: .venv/.dev
 	@command -v "$${CHROMIUM:-chromium}" || command -v chromium-browser || command -v google-chrome \
 		|| $(BIN)/playwright install chromium
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

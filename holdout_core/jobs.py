@@ -3,8 +3,8 @@
 import logging
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Generator, Hashable
-from contextlib import closing
+from collections.abc import Callable, Generator, Hashable, Iterator
+from contextlib import closing, contextmanager
 
 from holdout_core.errors import HoldoutError
 from holdout_core.result import Result
@@ -15,6 +15,7 @@ MOST_WAITING = 8
 MOST_PER_OWNER = 2
 # Finished results stay in memory for a quick return. Older ones are rebuilt from their stored fits.
 _MOST_FINISHED = 8
+_BUSY = "The server is busy with other runs. Try again in a few minutes."
 
 Work = Callable[[], Generator[Step, None, None]]
 
@@ -76,11 +77,21 @@ class Jobs:
             if sum(job.owner == owner for job in active) >= MOST_PER_OWNER:
                 raise HoldoutError(f"{MOST_PER_OWNER} of your studies are running. Wait for one, or cancel it.")
             if len(active) >= MOST_RUNNING + MOST_WAITING:
-                raise HoldoutError("The server is busy with other runs. Try again in a few minutes.")
+                raise HoldoutError(_BUSY)
             for old in [old for old, job in self._jobs.items() if not job.active][:-_MOST_FINISHED]:
                 del self._jobs[old]
             self._jobs[key] = Job(owner, settings, work, self._slots)
             return self._jobs[key]
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """A place among the running jobs, for a short fit that its caller waits for."""
+        if not self._slots.acquire(blocking=False):
+            raise HoldoutError(_BUSY)
+        try:
+            yield
+        finally:
+            self._slots.release()
 
     def forget(self, owner: Hashable, study_id: str) -> None:
         """Cancel the study's job, so that the next request starts afresh from the stored fits."""

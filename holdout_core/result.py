@@ -47,6 +47,11 @@ class Result:
     def score_name(self) -> str:
         return main_score(self.plan.headline)
 
+    @property
+    def model_name(self) -> str:
+        estimator = next(iter(self.tested.values())).problem.estimator
+        return f"random forest ({self.plan.study.model.engine} engine)" if estimator is None else repr(estimator)
+
     @cached_property
     def scorers(self) -> dict[Split, Scorer]:
         random = self.tested[self.plan.random] if self.plan.random else None

@@ -69,13 +69,14 @@ class Tab:
         """Wait until the page's script has been still for a moment."""
         self.page.evaluate(
             """(quiet) => new Promise((done, fail) => {
-                let still = Date.now()
-                const began = still
+                // Ticks are counted, not time, so that a busy browser is not taken for a still one.
+                let ticks = 0
+                const began = Date.now()
                 const timer = setInterval(() => {
                     const app = document.querySelector("[data-testid=stApp]")
                     const busy = document.querySelector("[data-testid=stSkeleton], [data-testid=stProgress]")
-                    if (busy || app?.dataset.testScriptState !== "notRunning") still = Date.now()
-                    if (Date.now() - still > quiet) done(clearInterval(timer))
+                    ticks = busy || app?.dataset.testScriptState !== "notRunning" ? 0 : ticks + 1
+                    if (ticks * 20 > quiet) done(clearInterval(timer))
                     if (Date.now() - began > 240000) fail("The page never settled")
                 }, 20)
             })""",
@@ -89,8 +90,11 @@ class Tab:
     def button(self, name: str) -> Locator:
         return self.page.locator("button:visible").filter(has=self.page.get_by_text(name, exact=True))
 
+    def link(self, page: str) -> Locator:
+        return self.page.get_by_test_id("stTopNavLink").filter(has_text=page).last
+
     def go(self, page: str) -> None:
-        self.page.get_by_test_id("stTopNavLink").filter(has_text=page).last.click()
+        self.link(page).click()
         self.settle()
 
     def choose(self, label: str, option: str) -> None:

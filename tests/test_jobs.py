@@ -86,3 +86,11 @@ def test_a_failure_is_reported_and_frees_its_place(error, said):
         shown = finished(jobs.ensure("me", str(study), 1, fail)).error
         assert said in shown
         assert "secret" not in shown
+
+
+def test_short_fits_count_against_the_running_jobs():
+    jobs = Jobs()
+    with jobs.turn(), jobs.turn(), pytest.raises(HoldoutError, match="busy"), jobs.turn():
+        pass
+    with jobs.turn():
+        assert jobs.ensure("owner", "study", 1, lambda: (step for step in ())).error == ""

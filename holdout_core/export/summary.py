@@ -28,6 +28,7 @@ def summary(result: Result) -> dict[str, Any]:
             "sites": len(sites.site_names),
             "simulated": sites.data.simulated,
         },
+        "model": result.model_name,
         "versions": result.versions,
     }
     if result.true_error is not None:

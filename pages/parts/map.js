@@ -280,8 +280,6 @@ export default function ({ data, parentElement, setStateValue }) {
   const overlay = maps.get(parentElement)
   freeContexts()
   overlay.update(data, setStateValue)
-  // The speed benchmark listens for this.
-  dispatchEvent(new Event("mapupdated"))
   return () => {
     overlay.stop.abort()
     overlay.sizes.disconnect()

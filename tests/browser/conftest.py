@@ -1,8 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 from scripts.browser import chromium, open_tab, serving
+
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")

@@ -25,8 +25,8 @@ def shows_training_dots(tab, key):
 
 def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops):
     tab = new_tab(server)
-    tab.upload(shops(seed=1))
-    assert "900 rows at 300 sites" in tab.text()
+    tab.upload(shops(seed=1, count=1400))
+    assert "4,200 rows at 1,400 sites" in tab.text()
     tab.press("Next: design the test")
     expect(tab.button("Lock and run")).to_be_disabled()
 
@@ -52,7 +52,7 @@ def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops):
     tab.page.get_by_text("Preview from the first trees").wait_for()
     tab.settle()
     assert "Preview" not in tab.text()
-    assert re.search(r"On the same \d+ rows, the RMSE is .+ with regions at 4 km", tab.text())
+    assert re.search(r"On the same [\d,]+ rows, the RMSE is .+ with regions at 4 km", tab.text())
 
     by_region = tab.table("4 km")
     tab.choose("Region", "B")
@@ -65,7 +65,7 @@ def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops):
     for width, shown in zip((0, 4, 9), on_screen, strict=True):
         roles = folds[(folds["fold"] == "B") & (folds["buffer_km"] == width)]["role"]
         assert shown.split() == [
-            word for role in ("train", "buffer", "test") for word in (str((roles == role).sum()), role)
+            word for role in ("train", "buffer", "test") for word in (f"{(roles == role).sum():,}", role)
         ]
     scores = pd.read_csv(tab.download("Scores by region")).query("design == 'regions' and buffer_km == 4")
     assert [(line["Region"], line["4 km"]) for line in by_region] == list(
@@ -83,7 +83,7 @@ def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops):
 def test_cancel_then_a_restart_then_unlock(tmp_path, new_tab, shops):
     with serving(tmp_path / "home") as address:
         tab = new_tab(address)
-        tab.upload(shops(seed=2))
+        tab.upload(shops(seed=2, count=1400))
         tab.press("Next: design the test")
         tab.press("Spread evenly")
         tab.press("Place the circles")

@@ -20,7 +20,7 @@ plan, sites, score = result.plan, result.plan.sites, result.score_name
 with st.container(gap="xsmall"):
     say(sentences.result_sentence(result), "lead")
     if expected := sentences.expected_sentence(result):
-        callout("pass large" if result.expected else "warn large", expected)
+        callout("pass large" if result.expected and result.verdict == "pass" else "warn large", expected)
     say(f"{sentences.skill_sentence(plan.headline, result.headline)} {sentences.score_meaning(sites)}", "quiet")
     if not result.preview and result.verdict == "hold":
         callout("hold", sentences.verdict_sentence(result), "Export gives the reasons.")

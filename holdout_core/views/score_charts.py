@@ -168,7 +168,7 @@ def fit_chart(tested: Predictions, colour: str = palette.HEADLINE, height: int =
     # One scale for every design, so that charts side by side can be compared. The furthest outliers are clamped.
     low, high = np.quantile(sites.target[sites.rows], [0.001, 0.999]).tolist()
     scale = {"domain": [low, high], "nice": False, "zero": False, "clamp": True, "padding": 6}
-    sample = f", {len(some)} of {len(tested.rows):,} rows" if len(some) < len(tested.rows) else ""
+    sample = f", {len(some)} of {len(tested.rows):,} shown" if len(some) < len(tested.rows) else ""
     x = amount("measured", f"Measured ({unit_of(sites)}){sample}", scale=scale, axis={"tickCount": 4})
     y = amount("predicted", f"Predicted ({unit_of(sites)})", scale=scale, axis={"tickCount": 4})
     diagonal = [{"measured": end, "predicted": end} for end in (low, high)]

@@ -42,10 +42,10 @@ def inline(design: Polygons, sites: Sites) -> Polygons:
     """The design with its file's shapes written into it, so that a lock records them."""
     if design.path is None:
         return design
-    shapes = shapes_in_file(design.path, sites.ground, ReadOptions())
+    shapes = shapes_in_file(design.path, sites.ground, ReadOptions(sheet=design.sheet))
     if not shapes:
         raise HoldoutError(f'"{design.path.name}" holds no polygons. Use GeoJSON, GeoPackage or a shapefile.')
-    return changed(design, path=None, regions=shapes)
+    return changed(design, path=None, sheet=None, regions=shapes)
 
 
 def choose(design: Polygons, draw: Draw) -> list[HeldOut]:

@@ -37,7 +37,7 @@ def r_snippet(split: Split) -> str:
     table, design = _quoted(split)
     return f"""\
 sites <- read.csv({table})
-folds <- read.csv("folds.csv", na.strings = "")
+folds <- read.csv("folds.csv", na.strings = "", check.names = FALSE)
 folds <- folds[folds$design == {design} & folds$buffer_km == {split.buffer_km!r}, ]
 
 # `row` counts from 0, and R from 1.

@@ -129,6 +129,7 @@ class Discs(Kind):
 class Polygons(Kind):
     kind: Literal["polygons"] = "polygons"
     path: File | None = None
+    sheet: Name | None = None  # the file's layer or sheet
     regions: Annotated[tuple[Shape, ...], AfterValidator(_named)] | None = None
 
     @model_validator(mode="after")

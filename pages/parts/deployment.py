@@ -24,16 +24,24 @@ _CHOICES = {
 }
 
 
-def file_box(controls: Controls, label: str, change: Callable[[Study, Path], Study]) -> None:
+def file_box(controls: Controls, label: str, change: Callable[[Study, Path, str | None], Study]) -> None:
     """A file that `change` refuses is not kept."""
     key = f"{label}-{st.session_state.get('uploads', 0)}"
 
     def take() -> None:
         file = st.session_state[key]
         st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+        sheet = st.session_state[f"{label}-sheet"].strip() or None
         if file:
-            attempt(studies.revise_with_file, controls.stored, file.name, file.getvalue(), change)
+            attempt(
+                studies.revise_with_file,
+                controls.stored,
+                file.name,
+                file.getvalue(),
+                lambda study, path: change(study, path, sheet),
+            )
 
+    st.text_input("Sheet or layer, if the file has several", key=f"{label}-sheet", placeholder="The first that fits")
     st.file_uploader(label, type=SUFFIXES, key=key, on_change=take, disabled=controls.locked)
 
 
@@ -51,9 +59,9 @@ def ask_deployment(controls: Controls, sites: Sites, use: Use | None) -> str:
         }
         return changed(study, deployment=stated.get(choice))
 
-    def from_file(study: Study, path: Path) -> Study:
+    def from_file(study: Study, path: Path, sheet: str | None) -> Study:
         deployment = Deployment(
-            path=path, read=changed(study.data.read, sheet=None, header_line=None, encoding=None, separator=None)
+            path=path, read=changed(study.data.read, sheet=sheet, header_line=None, encoding=None, separator=None)
         )
         place_deployment(deployment, sites)
         return changed(study, deployment=deployment)

@@ -180,7 +180,9 @@ def _regions(controls: Controls, name: str, sites: Sites) -> None:
                 file_box(
                     controls,
                     "Polygons",
-                    lambda study, path: editing.with_polygon_file(study, name, sites, kinds.Polygons(path=path)),
+                    lambda study, path, sheet: editing.with_polygon_file(
+                        study, name, sites, kinds.Polygons(path=path, sheet=sheet)
+                    ),
                 )
 
     table = editing.region_table(regions, circles)

@@ -1,5 +1,7 @@
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -113,3 +115,21 @@ def test_street_tiles_are_fetched_only_when_asked_for(server, new_tab, shops):
         tab.page.get_by_text("Street map").click()
     tab.settle()
     assert asked
+
+
+def test_planned_sites_come_from_the_chosen_sheet(server, new_tab, shops, tmp_path):
+    with pd.ExcelWriter(tmp_path / "planned.xlsx") as book:
+        for sheet, count in (("old", 3), ("new", 7)):
+            pd.DataFrame({"lon": 11.1, "lat": 50 + np.arange(count) / 20}).to_excel(book, sheet_name=sheet, index=False)
+    tab = designing(new_tab, server, shops(9, count=40))
+    tab.drag(tab.spot("editor", 0.5, 0.5), tab.spot("editor", 0.5, 0.7))
+    tab.settle()
+    tab.choose("Where will the model be used?", "At planned sites")
+    tab.press("File")
+    tab.page.get_by_role("textbox", name="Sheet or layer").fill("new")
+    tab.page.keyboard.press("Enter")
+    tab.settle()
+    tab.upload(tmp_path / "planned.xlsx")
+    tab.page.keyboard.press("Escape")
+    tab.press("Lock and run")
+    assert "Used at 7 planned sites, expect an RMSE" in tab.text()

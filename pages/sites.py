@@ -14,7 +14,7 @@ from holdout_core.views.sentences import rows_at_sites
 from holdout_core.workspace.studies import Stored
 from pages.parts import opening
 from pages.parts.desk import Controls, enter
-from pages.parts.figures import show_chart
+from pages.parts.figures import grid_cells, show_chart
 from pages.parts.map import Camera, show_map, street_map_switch
 from pages.parts.roles import column_roles
 from pages.parts.text import callout, say, show_findings
@@ -43,7 +43,7 @@ def spread(sites: Sites) -> None:
     if not several and not columns:
         return
     st.header("How the rows are spread")
-    cells = iter(cell for _ in range(len(columns) // 3 + 1) for cell in st.columns(3, gap="large"))
+    cells = grid_cells(len(columns) + several, 3, "large")
     if several:
         with next(cells):
             say("Rows per site", "strong")

@@ -207,11 +207,15 @@ def categories(table: Table, name: str) -> pd.Series:
     )
 
 
+def lines_of(table: Table, rows: Ints) -> str:
+    """Where the first few of some rows stand in the file, and how many more there are."""
+    return listed([*map(table.line, rows[:3].tolist()), *rows[3:]], most=3)
+
+
 def _unused(table: Table, what: str, rows: Ints) -> Finding:
-    lines = listed([*map(table.line, rows[:3].tolist()), *rows[3:]], most=3)
     return Finding(
         "unused-rows",
         "warn" if len(rows) > 0.05 * len(table) else "note",
-        f"Left out of every fold for lack of {what}: {count(len(rows), 'row')} ({lines}).",
+        f"Left out of every fold for lack of {what}: {count(len(rows), 'row')} ({lines_of(table, rows)}).",
         "Fill in the cells if the rows should count.",
     )

@@ -9,7 +9,7 @@ from holdout_core.export.tables import class_counts
 from holdout_core.result import Result
 from holdout_core.views import maps, palette, plan_charts, score_charts, tables
 from holdout_core.views.story import example_fold
-from pages.parts.figures import show_chart, show_table
+from pages.parts.figures import grid_cells, show_chart, show_table
 from pages.parts.map import Camera, show_map
 from pages.parts.text import legend, say
 
@@ -31,7 +31,7 @@ def side_by_side(result: Result, split: Split, fold: Fold | None) -> None:
     say("A rise is over random rows, each on its own test rows. The last column compares like with like.", "quiet")
     if not classes:
         say("The dashed line is a perfect prediction. The blue ticks along the foot are the training targets.", "quiet")
-    cells = (cell for _ in range(0, len(splits), 3) for cell in st.columns(3, gap="medium"))
+    cells = grid_cells(len(splits), 3, "medium")
     for each, cell in zip(splits, cells, strict=False):
         with cell:
             say(each.label, "strong")
@@ -73,7 +73,7 @@ def features(result: Result, split: Split, fold: Fold | None) -> None:
     other = "deployment" if len(planned) else "the test rows"
     say(f"Each feature in fold {fold.name}. The shift is the share of {other} that training's spread does not cover.")
     legend({"label": role.title(), "colour": palette.ROLE[role], "mark": "line"} for role in table["role"].unique())
-    for name, cell in zip(names, (cell for _ in range(0, len(names), 4) for cell in st.columns(4)), strict=False):
+    for name, cell in zip(names, grid_cells(len(names), 4), strict=False):
         with cell:
             show_chart(plan_charts.shift_chart(table[table["feature"] == name], name in values.dates))
 

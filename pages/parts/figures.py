@@ -1,7 +1,7 @@
 """Charts, tables, and the row of one small map per width."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
@@ -36,6 +36,12 @@ def show_chart(spec: Spec, font_px: int = 0) -> None:
         "usermeta": {"embedOptions": {"actions": False}},
     }
     st.vega_lite_chart(spec=spec | fitted, width="stretch", height=spec["height"])
+
+
+def grid_cells(count: int, across: int, gap: Literal["small", "medium", "large"] = "small") -> Iterator[Any]:
+    """Enough columns for `count` things, a row at a time."""
+    for _ in range(0, count, across):
+        yield from st.columns(across, gap=gap)
 
 
 def picture_height() -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from holdout_core.assess.checks.rounding import is_multiple, rounding_step
 from holdout_core.finding import Finding
 from holdout_core.ground import EDGE_KM, Ints, chord_km
-from holdout_core.sites.checked import Sites
+from holdout_core.sites.checked import Sites, lines_of
 from holdout_core.wording import count, distance, listed, width
 
 # Rows of one site that lie further than this from its middle are in another place.
@@ -23,10 +23,6 @@ def place_findings(sites: Sites) -> Iterator[Finding]:
 
 def _marked(rows: Ints) -> tuple[int, ...]:
     return tuple(rows[:: max(1, len(rows) // 2000)].tolist())
-
-
-def _lines(sites: Sites, rows: Ints) -> str:
-    return listed([*map(sites.table.line, rows[:3].tolist()), *rows[3:]], most=3)
 
 
 def _names(sites: Sites, rows: Ints) -> str:
@@ -50,7 +46,7 @@ def _precision(sites: Sites) -> Iterator[Finding]:
         if len(coarse) > 1e-4 * len(x):
             message = (
                 "Coordinates rounded to a tenth of a degree (11 km), where the rest are fine: "
-                f"{count(len(coarse), 'row')} ({_lines(sites, coarse)})."
+                f"{count(len(coarse), 'row')} ({lines_of(sites.table, coarse)})."
             )
             yield Finding("coordinate-quality", "warn", message, remedy, _marked(coarse))
 
@@ -59,7 +55,9 @@ def _strays(sites: Sites) -> Iterator[Finding]:
     at_zero = sites.usable & (sites.x == 0) & (sites.y == 0) & (not sites.ground.is_local)
     remedy = "Correct those coordinates, or blank them to leave the rows out."
     if len(rows := np.flatnonzero(at_zero)):
-        message = f"At 0, 0, which usually means no position: {count(len(rows), 'row')} ({_lines(sites, rows)})."
+        message = (
+            f"At 0, 0, which usually means no position: {count(len(rows), 'row')} ({lines_of(sites.table, rows)})."
+        )
         yield Finding("coordinate-quality", "warn", message, remedy, _marked(rows))
     if len(sites.places) < 10:
         return
@@ -68,7 +66,7 @@ def _strays(sites: Sites) -> Iterator[Finding]:
     if len(rows := np.flatnonzero(far[sites.place] & sites.usable & ~at_zero)):
         message = (
             f"Far from all other sites, {distance(from_middle[far].min())} or more from their middle: "
-            f"{count(len(rows), 'row')} ({_lines(sites, rows)})."
+            f"{count(len(rows), 'row')} ({lines_of(sites.table, rows)})."
         )
         yield Finding("coordinate-quality", "warn", message, remedy, _marked(rows))
 

@@ -13,6 +13,7 @@ from holdout_core.assess.applicability import Applicability, applicability
 from holdout_core.assess.breakdowns import breakdown
 from holdout_core.assess.checks.data import data_findings
 from holdout_core.assess.checks.folds import fold_findings
+from holdout_core.assess.checks.skill import skill_findings
 from holdout_core.assess.expected import Expected, expected_error
 from holdout_core.assess.scores import CLASS_SCORES, NUMBER_SCORES, Scorer, main_score
 from holdout_core.designs.advice import out_of_reach
@@ -25,7 +26,7 @@ from holdout_core.ground import Ints
 from holdout_core.sites.features import Features, features_of
 from holdout_core.study.kinds import Groups
 from holdout_core.version import __version__
-from holdout_core.workspace.locks import Lock, lock_findings
+from holdout_core.workspace.locks import Attempt, Lock, attempts_in, lock_findings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,8 +50,12 @@ class Result:
 
     @property
     def model_name(self) -> str:
-        estimator = next(iter(self.tested.values())).problem.estimator
-        return f"random forest ({self.plan.study.model.engine} engine)" if estimator is None else repr(estimator)
+        return next(iter(self.tested.values())).problem.model_name
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        """Every model and feature set whose score was seen on this data and target, oldest first."""
+        return attempts_in(self.locks)
 
     @cached_property
     def scorers(self) -> dict[Split, Scorer]:
@@ -140,6 +145,7 @@ class Result:
         return worst_first(
             [
                 *lock_findings(self.lock, self.locks),
+                *skill_findings(self.tested.get(self.plan.headline)),
                 *fold_findings(self.plan),
                 *data_findings(self.plan.sites),
                 *(self.applicability.findings() if self.applicability else ()),
@@ -160,9 +166,9 @@ class Result:
 
 def features_with_planned(plan: Plan) -> tuple[Features, Ints]:
     names, averaged, use = (feature_names(plan.sites, plan.study.model), plan.study.model.regional_average, plan.use)
-    if use is None or use.table is None or use.point_of_row is None or not all(map(use.table.has, names)):
+    if use is None or use.table is None or use.point_of_row is None or not all(map(use.has, names)):
         return features_of(plan.sites, names, averaged), np.empty(0, np.int64)
-    return features_of(plan.sites, names, averaged, use.table), len(plan.sites) + np.flatnonzero(use.point_of_row >= 0)
+    return features_of(plan.sites, names, averaged, use), len(plan.sites) + np.flatnonzero(use.point_of_row >= 0)
 
 
 def _whole_numbers(table: pd.DataFrame) -> pd.DataFrame:

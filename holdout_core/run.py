@@ -15,16 +15,16 @@ from holdout_core.designs.fold import TEST, TRAIN, UNUSED, Fold, Split
 from holdout_core.designs.held_out import HeldOut
 from holdout_core.designs.plan import Plan, make_plan
 from holdout_core.designs.size_control import size_control
-from holdout_core.designs.splits import check_fits
 from holdout_core.errors import HoldoutError
 from holdout_core.fitting.problem import Problem, check_posable, feature_names, pose
 from holdout_core.fitting.rounds import Progress, grow, grow_all, likely_cost
 from holdout_core.fitting.store import RoundStore
 from holdout_core.reading import Table
 from holdout_core.result import Result, features_with_planned
-from holdout_core.sites.checked import Sites, categories, check_sites, open_sites
+from holdout_core.sites.checked import categories, check_sites, open_sites
 from holdout_core.sites.deployment import at_planned_sites, place_deployment
 from holdout_core.study import Study, changed
+from holdout_core.study.kinds import Clusters
 from holdout_core.workspace import locks
 from holdout_core.workspace.home import Workspace
 from holdout_core.workspace.identity import data_key
@@ -41,40 +41,56 @@ def plan_study(study: Study, workspace: Workspace, table: Table | None = None, p
     """A study's folds. Tables that are given stand in for its files."""
     sites = open_sites(study.data) if table is None else check_sites(table, study.data)
     use = place_deployment(study.deployment, sites) if planned is None else at_planned_sites(planned, sites)
-    return make_plan(_with_locked_settings(study, sites, workspace), sites, use)
+    earlier = locks.history(workspace, data_key(sites))
+    inherited = _left_to_lock(study, earlier[-1], use is not None) if earlier else {}
+    designs = inherited.get("designs", study.designs)
+    holdout = changed(study.holdout, **{key: value for key, value in inherited.items() if key != "designs"})
+    plan = make_plan(changed(study, holdout=holdout, designs=designs), sites, use)
+    return replace(plan, inherited=tuple(inherited))
 
 
-def _with_locked_settings(study: Study, sites: Sites, workspace: Workspace) -> Study:
-    """Settings left out come from the latest lock, so that new features cannot move the test."""
-    if not (earlier := locks.history(workspace, data_key(sites))):
-        return study
-    lock, holdout = earlier[-1], study.holdout
-    designs = study.designs or lock.designs
+def _left_to_lock(study: Study, lock: locks.Lock, deployed: bool) -> dict[str, Any]:
+    """The settings that a study leaves out, as the latest lock has them, so that new features cannot move the test."""
+    holdout = study.holdout
+    found: dict[str, Any] = {}
+    if "seed" not in holdout.model_fields_set and lock.holdout.seed != holdout.seed:
+        found["seed"] = lock.holdout.seed
+    # A deployment that is stated for the first time brings its own defaults.
+    first_deployment = deployed and not lock.deployment_key
+
+    designs = dict(study.designs) if study.designs or first_deployment else lock.designs
+    for name, design in study.designs.items():
+        locked = lock.designs.get(name)
+        if isinstance(design, Clusters) and isinstance(locked, Clusters) and design.space == "features":
+            designs[name] = changed(design, features=design.features or locked.features)
+    if designs != study.designs:
+        found["designs"] = designs
+    if first_deployment:
+        return found
+
     widths_km = holdout.buffers_km or lock.holdout.buffers_km or ()
-    if holdout.headline and not holdout.buffers_km:
-        widths_km = (*widths_km, holdout.headline.buffer_km)
+    if not holdout.buffers_km:
+        found["buffers_km"] = (*widths_km, holdout.headline.buffer_km) if holdout.headline else widths_km
     old = lock.holdout.headline
-    still_there = old and old.design in designs and old.buffer_km in designs[old.design].widths(widths_km)
-    holdout = changed(
-        holdout,
-        buffers_km=widths_km,
-        headline=holdout.headline or (old if still_there else None),
-        seed=holdout.seed if "seed" in holdout.model_fields_set else lock.holdout.seed,
-    )
-    return changed(study, holdout=holdout, designs=designs)
+    if (
+        not holdout.headline
+        and old
+        and old.design in designs
+        and old.buffer_km in designs[old.design].widths(widths_km)
+    ):
+        found["headline"] = old
+    return found
 
 
-def _controls(plan: Plan) -> dict[Split, Split]:
-    holdout = plan.study.holdout
-    buffered = [split for split in plan.splits if split.buffer_km and split.has_score]
-    wanted = buffered if plan.study.model.size_control else []
-    return {split: size_control(split, holdout.seed, holdout.test_from) for split in wanted}
+def _controlled(plan: Plan) -> list[Split]:
+    """The splits that get a size control."""
+    return [split for split in plan.splits if plan.study.model.size_control and split.buffer_km and split.has_score]
 
 
 def cost_of(plan: Plan) -> tuple[int, float]:
     """The number of fits, and roughly the seconds they take if none is stored."""
     features = len(feature_names(plan.sites, plan.study.model))
-    return likely_cost((*plan.splits, *_controls(plan).values()), features, plan.study.model)
+    return likely_cost((*plan.splits, *_controlled(plan)), features, plan.study.model)
 
 
 def check_runnable(plan: Plan) -> None:
@@ -103,9 +119,9 @@ def run_plan(
     """Lock, then fit. Closing the generator cancels the work, and the next run goes on from there."""
     check_runnable(plan)
     problem = pose(plan.sites, plan.study.model, plan.study.holdout.seed, estimator)
-    controls = _controls(plan)
+    holdout = plan.study.holdout
+    controls = {split: size_control(split, holdout.seed, holdout.test_from) for split in _controlled(plan)}
     splits = (*plan.splits, *controls.values())
-    check_fits(sum(len(split.feasible) for split in splits))
     truth = _at_planned_sites(plan, problem)
     lock = locks.take(workspace, plan, lock_id)
     store = RoundStore(workspace.fits(lock.data_key))
@@ -124,7 +140,8 @@ def run_plan(
         )
         # The lock records the scores before anyone can see them.
         names = (name for name in (*NUMBER_SCORES, *CLASS_SCORES) if math.isfinite(result.headline.get(name, np.nan)))
-        seen = locks.mark_seen(workspace, lock, {name: float(result.headline[name]) for name in names})
+        scores = {name: float(result.headline[name]) for name in names}
+        seen = locks.mark_seen(workspace, lock, scores, problem.description, problem.features.names, progress.finished)
         result = replace(result, lock=seen, locks=locks.history(workspace, lock.data_key))
         if truth and progress.finished:
             *_, last = grow(*truth, store, scheduler)
@@ -139,6 +156,12 @@ def run_plan(
             shown = previews and progress.predictions
             yield Step(progress.share, progress.seconds_left, result_of(progress) if shown else None)
     yield Step(1, 0, result_of(progress))
+
+
+def with_locks_as_stored(result: Result, workspace: Workspace) -> Result:
+    """A kept result, with whatever other tabs and commands have put on record since."""
+    stored = locks.history(workspace, result.lock.data_key)
+    return result if stored == result.locks else replace(result, locks=stored)
 
 
 def _at_planned_sites(plan: Plan, problem: Problem) -> tuple[Problem, tuple[Split]] | None:
@@ -160,11 +183,17 @@ def _at_planned_sites(plan: Plan, problem: Problem) -> tuple[Problem, tuple[Spli
     roles = np.full(len(target), UNUSED, np.int8)
     roles[sites.rows], roles[planned] = TRAIN, TEST
     fold = Fold(sites, HeldOut("planned", planned), 0, roles, len(sites.rows))
-    return replace(problem, features=features, target=target), (Split("planned", plan.headline.kind, 0, (fold,)),)
+    assert plan.use.points is not None and plan.use.point_of_row is not None
+    points = np.r_[problem.points, plan.use.points[plan.use.point_of_row]]
+    site = np.r_[problem.site, np.full(len(table), -1)]
+    return replace(problem, features=features, target=target, points=points, site=site), (
+        Split("planned", plan.headline.kind, 0, (fold,)),
+    )
 
 
-def regional_average_both_ways(plan: Plan, column: str, workspace: Workspace) -> tuple[float, float]:
+def regional_average_both_ways(result: Result, column: str, workspace: Workspace) -> tuple[float, float]:
     """The headline's score with a column's mean target as a feature: from all rows, then from each fold's."""
+    plan = result.plan
     sites, model = plan.sites, plan.study.model
     column = sites.table.find(column)
     averaged = tuple(dict.fromkeys((*model.regional_average, column)))
@@ -183,4 +212,6 @@ def regional_average_both_ways(plan: Plan, column: str, workspace: Workspace) ->
     )
 
     store = RoundStore(workspace.fits(data_key(sites)))
-    return grow_all(leaky, (plan.headline,), store)[0].error, grow_all(honest, (plan.headline,), store)[0].error
+    leaky_error, error = (grow_all(problem, (plan.headline,), store)[0].error for problem in (leaky, honest))
+    locks.mark_seen(workspace, result.lock, {result.score_name: error}, honest.description, features.names, True)
+    return leaky_error, error

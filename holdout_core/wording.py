@@ -5,15 +5,17 @@ from collections.abc import Iterable
 
 
 def number(value: float, digits: int = 3) -> str:
-    """Round to a few significant digits, with no exponent.
+    """Round to a few significant digits, with an exponent only where zeros would be too many to count.
 
-    >>> number(120_456.7), number(0.04567), number(float("nan"))
-    ('120,000', '0.0457', '–')
+    >>> number(120_456.7), number(0.04567), number(1.954e-12), number(float("nan"))
+    ('120,000', '0.0457', '1.95e-12', '–')
     """
     if not math.isfinite(value):
         return "–"
     if value == 0:
         return "0"
+    if not 1e-6 <= abs(value) < 1e13:
+        return f"{value:.{digits - 1}e}"
     rounded = float(f"{value:.{digits}g}")
     return f"{rounded:,.{max(0, digits - 1 - math.floor(math.log10(abs(rounded))))}f}"
 

@@ -18,7 +18,7 @@ from holdout_core.sites.checked import open_sites
 from holdout_core.sites.deployment import place_deployment
 from holdout_core.study.kinds import Discs, Polygons
 from holdout_core.views import maps, plan_charts, tables
-from holdout_core.views.sentences import fold_size_sentence
+from holdout_core.views.sentences import fold_size_sentence, inherited_sentence
 from pages.parts.deployment import ask_deployment
 from pages.parts.design_settings import choose_design, design_settings
 from pages.parts.desk import Controls, nothing_yet, open_study, say_which
@@ -130,6 +130,8 @@ with right:
         if unlike:
             callout("warn", unlike, "No error can be quoted for it.")
     name = choose_design(controls, sites)
+    if plan and not controls.locked:
+        say(inherited_sentence(plan), "quiet")
     if fault:
         callout("hold", fault)
 with left:

@@ -51,7 +51,7 @@ def side_step() -> telling.Slide | None:
         say("A feature such as the average of each district can hold the answers that a test hides.", "story")
         return None
     with jobs().turn(), st.spinner("Fitting both ways"):
-        return telling.average_slide(result, column, *regional_average_both_ways(plan, column, stored.workspace))
+        return telling.average_slide(result, column, *regional_average_both_ways(result, column, stored.workspace))
 
 
 with st.container(horizontal=True, vertical_alignment="center"):

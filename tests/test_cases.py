@@ -11,7 +11,7 @@ CASES = sorted(path.parent for path in Path(__file__).parent.glob("cases/*/*/exp
 
 
 def test_the_cases_are_found():
-    assert {case.parent.name for case in CASES} == {"designs", "gate", "geometry", "input"}
+    assert {case.parent.name for case in CASES} == {"designs", "gate", "geometry", "input", "results"}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.name}")
@@ -30,6 +30,8 @@ def test_case(case, holdout, tmp_path, no_report):
         folds = folds[(folds.buffer_km == wanted.pop("buffer_km")) & (folds.fold == wanted.pop("name", folds.fold))]
         found = {"roles": list(folds.role), "sites": list(folds.site)}
         assert {key: found[key] for key in wanted} == wanted
+    if designs := expect.pop("designs", []):
+        assert set(designs) <= set(pd.read_csv(tmp_path / "fold_counts.csv").design)
     if observed := expect.pop("observed", []):
         by_row = pd.read_csv(tmp_path / "predictions.csv").groupby("row")["observed"]
         assert list(by_row.last()) == pytest.approx(observed)
@@ -39,4 +41,7 @@ def test_case(case, holdout, tmp_path, no_report):
         assert summary["verdict"] == expect.pop("verdict", summary["verdict"])
         assert codes >= set(expect.pop("findings", []))
         assert not codes & set(expect.pop("not_findings", []))
+        assert len(summary["attempts"]) == expect.pop("attempts", len(summary["attempts"]))
+        for part, ranges in expect.pop("between", {}).items():
+            assert all(low <= summary[part][key] <= high for key, (low, high) in ranges.items())
     assert not expect, "The case expects something that is not checked"

@@ -5,7 +5,7 @@ from sklearn.ensemble import RandomForestRegressor
 from holdout_core.export.summary import summary
 from holdout_core.run import regional_average_both_ways
 from holdout_core.workspace.home import shared_workspace
-from tests.builders import evaluated, modelled, survey
+from tests.builders import evaluated, survey
 
 
 def test_a_deployment_like_the_holdout_gets_an_expected_error():
@@ -29,6 +29,6 @@ def test_the_true_error_is_that_of_a_forest_on_all_rows(tmp_path):
 
 
 def test_an_average_over_all_rows_flatters():
-    plan = modelled(survey(60, 1), features=["b"], trees=20)
-    leaky, honest = regional_average_both_ways(plan, "id", shared_workspace())
+    result = evaluated(survey(60, 1), features=["b"], trees=20)
+    leaky, honest = regional_average_both_ways(result, "id", shared_workspace())
     assert leaky < 0.6 * honest

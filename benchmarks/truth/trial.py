@@ -1,6 +1,6 @@
 """One world, put through the product's own path, and the truth to hold its estimates against."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from holdout_core.ground import Floats
 from holdout_core.reading import table_from_frame
 from holdout_core.sites.checked import check_sites
 from holdout_core.sites.deployment import at_planned_sites
+from holdout_core.sites.features import features_of
 from holdout_core.study import Model, Study
 from holdout_core.study.kinds import Design, Discs, Random
 
@@ -54,7 +55,8 @@ def runs_of(world: World, disc_counts: tuple[int, ...]) -> dict[str, Run]:
 def true_losses(world: World) -> Floats:
     """The squared error, at each planned row, of the forest fitted on all known rows."""
     sites = check_sites(table_from_frame(world.known), world.data)
-    problem = pose(sites, Model(trees=TREES), 0, planned=table_from_frame(world.planned))
+    use = at_planned_sites(table_from_frame(world.planned), sites)
+    problem = replace(pose(sites, Model(trees=TREES), 0), features=features_of(sites, sites.data.features, planned=use))
     prepared = prepare(problem, sites.rows, len(sites) + np.arange(len(world.planned)))
     predicted = grow_round(prepared, 0, "sklearn", 0, 0, TREES).predicted[:, 0]
     return (predicted - world.planned[world.data.target].to_numpy()) ** 2

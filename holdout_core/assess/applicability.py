@@ -15,6 +15,8 @@ from holdout_core.wording import count
 _THRESHOLD_ROWS = 3000
 _MOST_PLANNED = 20_000
 _PAIRS = 100_000
+# Distances are worked out in pieces of about this many numbers, which bounds the memory.
+_CELLS = 500_000
 
 
 @dataclass(frozen=True)
@@ -46,46 +48,65 @@ class Applicability:
 def applicability(features: Features, headline: Predictions, planned: Ints) -> Applicability | None:
     """`features` holds the sites' rows, then the deployment's. None when the training rows are all alike."""
     sites, random = headline.split.sites, np.random.RandomState(0)
-    importances = headline.importances if len(headline.importances) else np.ones(len(features.names))
-    space = _weighted(features, sites.rows, importances)
+    count = len(features.names)
+    space = _weighted(
+        features, sites.rows, headline.importances[:count] if len(headline.importances) else np.ones(count)
+    )
     first, second = sites.rows[random.randint(len(sites.rows), size=(2, _PAIRS))]
-    pairs = first != second
-    mean_distance = np.linalg.norm(space[first[pairs]] - space[second[pairs]], axis=1).mean()
+    pairs = np.array_split(np.flatnonzero(first != second), 1 + _PAIRS * count // _CELLS)
+    mean_distance = np.concatenate([space.distance(first[some], second[some]) for some in pairs]).mean()
     if not mean_distance > 0:
         return None
 
     sample = np.sort(random.permutation(len(headline.rows))[:_THRESHOLD_ROWS])
     tested = np.concatenate(
         [
-            _nearest(
-                space[headline.rows[sample[headline.fold[sample] == each]]], space[headline.split.feasible[each].train]
-            )
+            space.to_nearest(headline.rows[sample[headline.fold[sample] == each]], headline.split.feasible[each].train)
             for each in np.unique(headline.fold[sample])
         ]
     )
     low, high = np.quantile(tested, [0.25, 0.75])
     threshold = min(high + 1.5 * (high - low), tested.max())
     planned = planned[:: -(-len(planned) // _MOST_PLANNED)]
-    nearest = _nearest(space[planned], space[sites.rows])
+    nearest = space.to_nearest(planned, sites.rows)
     return Applicability(planned - len(sites), nearest / mean_distance, float(threshold / mean_distance))
 
 
-def _weighted(features: Features, training: Ints, importances: Floats) -> Floats:
-    """Features standardised on the training rows and multiplied by importance. A label is a column each."""
-    columns = []
-    for name, values, importance in zip(features.names, features.values.T, importances, strict=True):
-        known = pd.Series(values[training]).dropna()
-        if known.empty:
-            continue
-        if name in features.levels:
-            # Two different labels are then as far apart as two random values of a standardised number.
-            columns += [(values == label) * importance for label in known.value_counts().index[:20]]
-        elif known.std() > 0:
-            columns.append((np.nan_to_num(values, nan=known.median()) - known.mean()) / known.std() * importance)
-    return np.column_stack(columns or [np.zeros(len(features.values))])
+@dataclass(frozen=True)
+class _Space:
+    """Rows as points. Any two labels are as far apart as two random values of a standardised number."""
+
+    numbers: Floats
+    labels: Floats
+    label_costs: Floats  # for each column of labels, the squared distance between two that differ
+
+    def distance(self, rows: Ints, others: Ints) -> Floats:
+        """Pair by pair."""
+        squared = ((self.numbers[rows] - self.numbers[others]) ** 2).sum(axis=1)
+        return np.sqrt(squared + (self.labels[rows] != self.labels[others]) @ self.label_costs)
+
+    def to_nearest(self, rows: Ints, among: Ints) -> Floats:
+        from sklearn.metrics import pairwise_distances_argmin
+
+        numbers = self.numbers[among]
+        if not len(self.label_costs):
+            return self.distance(rows, among[pairwise_distances_argmin(self.numbers[rows], numbers)])
+        sizes, labels, nearest = (numbers**2).sum(axis=1), self.labels[among].T.copy(), []
+        for some in np.array_split(rows, min(len(rows), 1 + len(rows) * len(among) // _CELLS)):
+            # A row's own size is the same against every other, so it is left out.
+            squared = sizes - 2 * self.numbers[some] @ numbers.T
+            for own, theirs, cost in zip(self.labels[some].T, labels, self.label_costs, strict=True):
+                squared += cost * (own[:, None] != theirs)
+            nearest.append(squared.argmin(axis=1))
+        return self.distance(rows, among[np.concatenate(nearest)])
 
 
-def _nearest(points: Floats, among: Floats) -> Floats:
-    from sklearn.metrics import pairwise_distances_argmin
-
-    return np.linalg.norm(points - among[pairwise_distances_argmin(points, among)], axis=1)
+def _weighted(features: Features, training: Ints, importances: Floats) -> _Space:
+    """Features standardised on the training rows and multiplied by importance."""
+    is_label = np.array([name in features.levels for name in features.names], bool)
+    numbers = pd.DataFrame(features.values[:, ~is_label])
+    known = numbers.iloc[training]
+    numbers = (numbers.fillna(known.median()) - known.mean()) / known.std().replace(0, np.nan) * importances[~is_label]
+    labels = np.nan_to_num(features.values[:, is_label], nan=-1)
+    # A column of zeros stands in when no feature is a number.
+    return _Space(np.c_[numbers.fillna(0), np.zeros(len(labels))], labels, 2 * importances[is_label] ** 2)

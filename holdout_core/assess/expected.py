@@ -75,8 +75,7 @@ def expected_error(headline: Predictions, every: Sequence[Predictions], use: Use
     half = np.nan
     if loss > 0 and len(np.unique(units_of(headline))) >= FEWEST_UNITS:
         half = log_half_width(sites, use, evidence.rows, evidence.loss, evidence.weight, factor)
-    worst = {0: np.inf, 2: 1.0}.get(len(sites.classes), 2.0)
-    losses = np.minimum([loss, loss * np.exp(-half), loss * np.exp(half)], worst)
+    losses = loss * np.exp([0, -half, half])
     return Expected(*map(float, error_of(losses, headline.split)))
 
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from holdout_core.errors import HoldoutError
 from holdout_core.ground import Floats
-from holdout_core.reading import Table
 from holdout_core.sites.checked import Sites
 from holdout_core.sites.deployment import Use
 from holdout_core.sites.features import Features, features_of
@@ -48,7 +47,7 @@ def feature_factor(sites: Sites, features: Features, use: Use, loss: Floats, row
     if use.table is None or 2 * len(np.unique(sites.site[tested])) <= len(sites.site_names):
         return 1.0
     tested = at_most(tested, _MOST_FITTED)
-    known, planned = _standardised(sites, features, use.table, tested)
+    known, planned = _standardised(sites, features, use, tested)
     if not known.size or not loss[tested].any():
         return 1.0
 
@@ -69,14 +68,14 @@ def at_most(values: np.ndarray, count: int) -> np.ndarray:
     return values[np.linspace(0, len(values) - 1, min(count, len(values))).astype(int)]
 
 
-def _standardised(sites: Sites, features: Features, table: Table, rows: np.ndarray) -> tuple[Floats, Floats]:
+def _standardised(sites: Sites, features: Features, use: Use, rows: np.ndarray) -> tuple[Floats, Floats]:
     """The numeric features that both tables have, at some of the sites' rows and at the planned rows."""
     columns = []
     for column, name in enumerate(features.names):
-        if name in features.levels or not table.has(name):
+        if name in features.levels or not use.has(name):
             continue
         try:
-            planned = features_of(sites, [name], planned=table).values[len(sites) :, 0]
+            planned = features_of(sites, [name], planned=use).values[len(sites) :, 0]
         except HoldoutError:
             # The planned file need hold only places, so a column that cannot be read is one that it lacks.
             continue

@@ -23,8 +23,9 @@ def main_score(split: Split) -> str:
 
 
 def error_of(mean_loss: Any, split: Split) -> Any:
-    """A mean squared loss as the main score."""
-    return mean_loss if split.sites.classes else np.sqrt(mean_loss)
+    """A mean squared loss as the main score. The end of a range stops at the worst Brier score there can be."""
+    classes = len(split.sites.classes)
+    return np.minimum(mean_loss, 1 if classes == 2 else 2) if classes else np.sqrt(mean_loss)
 
 
 def scores_of(predicted: Floats, observed: Floats, weight: Floats, fold: Ints) -> dict[str, float]:
@@ -40,10 +41,11 @@ def scores_of(predicted: Floats, observed: Floats, weight: Floats, fold: Ints) -
 
     right = observed[np.arange(len(observed)), predicted.argmax(axis=1)]
     share = weight @ observed
+    recalls = ((weight * right) @ observed)[share > 0] / share[share > 0]
     aucs = np.array([auc(predicted[part], observed[part]) for part in _parts(fold)])
     return {
         "accuracy": weight @ right,
-        "balanced_accuracy": np.mean(((weight * right) @ observed)[share > 0] / share[share > 0]),
+        "balanced_accuracy": recalls.mean() if len(recalls) > 1 else np.nan,
         # Within folds: pooled, it would reward or punish the differences between the folds' forests.
         "auc": np.nanmean(aucs) if np.isfinite(aucs).any() else np.nan,
         "brier": loss,
@@ -136,7 +138,7 @@ class Scorer:
             theirs = self.random_loss[tested.rows]
             both = np.isfinite(theirs)
             ends = gap_range(tested.loss[both], theirs[both], tested.weight[both], units_of(tested)[both])
-            scores["gap_low"], scores["gap_high"] = error_of(np.array(ends), split) - 1
+            scores["gap_low"], scores["gap_high"] = np.array(ends) ** (1 if split.sites.classes else 0.5) - 1
 
         site = split.sites.site[tested.rows]
         by_site = tested.weight / np.bincount(site, tested.weight)[site]

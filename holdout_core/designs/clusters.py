@@ -20,9 +20,9 @@ _MOST_FITTED = 20_000
 
 def choose(design: Clusters, draw: Draw) -> list[HeldOut]:
     sites = draw.sites
-    points, distinct = _space(sites, design.space)
+    points, distinct = _space(sites, design)
     check_folds(2 if design.folds == "elbow" else design.folds, distinct, "distinct place")
-    folds = elbow(spread_by_count(sites, design.space, draw.seed)) if design.folds == "elbow" else design.folds
+    folds = elbow(spread_by_count(sites, design, draw.seed)) if design.folds == "elbow" else design.folds
     cluster = k_means(points, folds, draw.seed)[0]
     if design.test_share is None:
         return by_fold(sites, cluster, folds)
@@ -50,9 +50,9 @@ def k_means(points: Floats, count: int, seed: int) -> tuple[Ints, Floats]:
 
 
 @lru_cache(maxsize=8)
-def spread_by_count(sites: Sites, space: str, seed: int) -> Floats:
+def spread_by_count(sites: Sites, design: Clusters, seed: int) -> Floats:
     """The share of the spread left within clusters, for 1, 2, ... clusters."""
-    points, distinct = _space(sites, space)
+    points, distinct = _space(sites, design)
     fits = (k_means(points, count, seed) for count in range(1, min(_MOST_FOR_ELBOW, distinct) + 1))
     spread = np.array([((points - centres[cluster]) ** 2).sum() for cluster, centres in fits])
     return spread / spread[0]
@@ -68,11 +68,11 @@ def elbow(spread: Floats) -> int:
     return 2 + int(np.argmax(below[1:]))
 
 
-def _space(sites: Sites, space: str) -> tuple[Floats, int]:
+def _space(sites: Sites, design: Clusters) -> tuple[Floats, int]:
     """A position for each site, and how many are distinct."""
     points = sites.site_points
-    if space == "features":
-        features = features_of(sites, sites.data.features)
+    if design.space == "features":
+        features = features_of(sites, design.features or sites.data.features)
         numeric = [n for n, name in enumerate(features.names) if name not in features.levels]
         means = pd.DataFrame({n: sites.site_means(features.values[:, n]) for n in numeric})
         scaled = ((means - means.mean()) / means.std()).dropna(axis="columns", how="all")

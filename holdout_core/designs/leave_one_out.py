@@ -3,9 +3,7 @@
 import numpy as np
 
 from holdout_core.designs.held_out import Draw, HeldOut, check_folds
-from holdout_core.errors import HoldoutError
 from holdout_core.ground import Floats, Ints
-from holdout_core.limits import MAX_FITS
 from holdout_core.sites.checked import Sites
 from holdout_core.study.kinds import LeaveOneOut
 
@@ -14,11 +12,6 @@ def choose(design: LeaveOneOut, draw: Draw) -> list[HeldOut]:
     sites = draw.sites
     total = len(sites.site_names)
     check_folds(max(2, design.count or 0), total, "site")
-    if (design.count or total) > MAX_FITS:
-        raise HoldoutError(
-            f"a fold for each of {total:,} sites is past the limit of {MAX_FITS:,} fits. Test a sample of "
-            "them, as with count = 200."
-        )
     tested = np.sort(draw.random().permutation(total)[: design.count])
     gaps_km = _matched_gaps_km(sites, tested, draw.deployment_km()) if design.match else np.zeros(len(tested))
     by_site = sites.rows[np.argsort(sites.site[sites.rows], kind="stable")]

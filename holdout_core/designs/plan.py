@@ -22,6 +22,7 @@ class Plan:
     sites: Sites
     use: Use | None
     splits: tuple[Split, ...]
+    inherited: tuple[str, ...] = ()  # the settings that were left out, and came from the latest lock
 
     @property
     def headline(self) -> Split:
@@ -69,6 +70,7 @@ def default_designs(sites: Sites, use: Use | None) -> dict[str, Design]:
 
 
 def make_plan(study: Study, sites: Sites, use: Use | None) -> Plan:
+    study = changed(study, data=sites.data).with_cluster_features()
     holdout = study.holdout
     designs = {
         name: polygons.inline(design, sites) if isinstance(design, Polygons) else design
@@ -77,12 +79,14 @@ def make_plan(study: Study, sites: Sites, use: Use | None) -> Plan:
     widths_km = holdout.buffers_km or suggest_widths(sites, use)[0]
     if not holdout.buffers_km and holdout.headline:
         widths_km = tuple(sorted({*widths_km, holdout.headline.buffer_km}))
-    check_fits(
-        sum(
-            len(held_out(name, design, sites, use, holdout.seed)) * len(design.widths(widths_km))
-            for name, design in designs.items()
-        )
-    )
+    fits_per_fold = {name: len(design.widths(widths_km)) for name, design in designs.items()}
+    if study.model.size_control:
+        fits_per_fold = {name: n + sum(map(bool, designs[name].widths(widths_km))) for name, n in fits_per_fold.items()}
+    # First by the settings alone, since making thousands of folds takes a while.
+    folds = {name: design.fewest_folds(len(sites.site_names)) * design.times_dealt for name, design in designs.items()}
+    check_fits(sum(folds[name] * fits_per_fold[name] for name in designs))
+    folds = {name: len(held_out(name, design, sites, use, holdout.seed)) for name, design in designs.items()}
+    check_fits(sum(folds[name] * fits_per_fold[name] for name in designs))
     splits = tuple(
         split
         for name, design in designs.items()
@@ -95,7 +99,6 @@ def make_plan(study: Study, sites: Sites, use: Use | None) -> Plan:
     averaged = tuple(map(sites.table.find, study.model.regional_average))
     filled = changed(
         study,
-        data=sites.data,
         holdout=changed(holdout, buffers_km=widths_km, headline=headline, seed=holdout.seed),
         model=changed(study.model, regional_average=averaged),
         designs=designs,

@@ -21,7 +21,7 @@ def _chosen(design: Kind, draw: Draw) -> list[HeldOut]:
 
 def held_out(name: str, design: Kind, sites: Sites, use: Use | None, seed: int) -> list[tuple[int, HeldOut]]:
     """The test rows of every fold, each with its repeat."""
-    repeats = design.repeats if design.is_random else 1
+    repeats = design.times_dealt
     try:
         # Only designs with no widths of their own look at deployment; the others stay cached when it moves.
         draws = [
@@ -39,7 +39,8 @@ def held_out(name: str, design: Kind, sites: Sites, use: Use | None, seed: int) 
 def check_fits(fits: int) -> None:
     if fits > MAX_FITS:
         raise HoldoutError(
-            f"{fits:,} fits are past the limit of {MAX_FITS:,} a run. Use fewer folds, widths or repeats."
+            f"{fits:,} fits are past the limit of {MAX_FITS:,} a run. Use fewer folds, widths or repeats. "
+            "For leave one out, test a sample of the sites, as with count = 200."
         )
 
 

@@ -21,7 +21,8 @@ def summary(result: Result) -> dict[str, Any]:
             for each in result.findings
         ],
         "lock": result.lock.id,
-        "locks": [lock.model_dump(mode="json", exclude_none=True) for lock in result.locks],
+        "locks": [lock.model_dump(mode="json", exclude_none=True, exclude={"attempts"}) for lock in result.locks],
+        "attempts": [attempt.model_dump(mode="json") for attempt in result.attempts],
         "data": {
             "hash": result.lock.data_key,
             "rows": len(sites),

@@ -7,6 +7,7 @@ import numpy as np
 import sklearn
 from sklearn.dummy import DummyClassifier
 
+from holdout_core.errors import HoldoutError
 from holdout_core.fitting.prepare import Prepared
 from holdout_core.fitting.store import Round
 
@@ -25,15 +26,20 @@ def grow_round(prepared: Prepared, classes: int, engine: str, seed: int, grown: 
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         predicted = _fit_and_predict(forest.set_params(n_jobs=1), prepared, classes)
         importances = np.bincount(prepared.feature_of_column, np.nan_to_num(forest.feature_importances_))
+    if prepared.target_rescaling:
+        predicted = prepared.target_rescaling.undo(predicted)
     return Round(predicted, importances.astype(float), sklearn.__version__)
 
 
-def fit_estimator(prepared: Prepared, classes: int, estimator: Any) -> Round:
-    """A user's own estimator, which is fitted once."""
+def fit_estimator(prepared: Prepared, classes: int, estimator: Any, config: dict[str, Any]) -> Round:
+    """A user's own estimator, which is fitted once, under the caller's scikit-learn settings."""
     if classes and not np.ptp(prepared.y_train):
         # Most classifiers refuse a single class, and there is only one answer.
         estimator = DummyClassifier()
-    predicted = _fit_and_predict(sklearn.base.clone(estimator), prepared, classes)
+    with sklearn.config_context(**config):
+        predicted = _fit_and_predict(sklearn.base.clone(estimator), prepared, classes)
+    if not np.isfinite(predicted).all():
+        raise HoldoutError(f"{estimator!r:.80} predicted a blank or infinite value, so it cannot be scored.")
     return Round(predicted, np.empty(0), sklearn.__version__)
 
 

@@ -6,11 +6,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import sklearn
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
 
+from holdout_core.fitting.neighbour_average import NeighbourAverage
 from holdout_core.fitting.problem import Problem
+from holdout_core.fitting.rescale import Rescaling, rescaling_for
 from holdout_core.ground import Floats, Ints
 
 _INNER_FOLDS = 5
@@ -24,8 +27,11 @@ class Prepared:
     y_train: Floats
     x_predict: Any
     feature_of_column: Ints
+    target_rescaling: Rescaling | None = None
 
 
+# The caller may have asked all of scikit-learn for DataFrames.
+@sklearn.config_context(transform_output="default")
 def prepare(problem: Problem, train: Ints, predict: Ints) -> Prepared:
     features = problem.features
     x_train, x_predict, y = features.values[train], features.values[predict], problem.target[train]
@@ -43,18 +49,32 @@ def prepare(problem: Problem, train: Ints, predict: Ints) -> Prepared:
         [(str(columns[0]), _step(how, problem, train), columns) for how, columns in runs],
         verbose_feature_names_out=False,
     )
-    x_train = steps.fit_transform(x_train, y)
-    x_predict = steps.transform(x_predict)
+    names, sources = [], []
+    if runs:
+        x_train, x_predict = steps.fit_transform(x_train, y), steps.transform(x_predict)
+        names = list(steps.get_feature_names_out(features.names))
+        made = [steps.output_indices_[str(columns[0])] for _, columns in runs]
+        sources = [np.repeat(c, (out.stop - out.start) // len(c)) for (_, c), out in zip(runs, made, strict=True)]
+    if problem.model.neighbour_average:
+        # Of two classes, one's share says it all.
+        target = problem.observed(train)[:, int(problem.classes == 2) :] if problem.classes else y[:, None]
+        average = NeighbourAverage(problem.model.neighbour_average, problem.points[train], problem.site[train], target)
+        x_train = np.c_[x_train, average.at(problem.points[train], problem.site[train])]
+        x_predict = np.c_[x_predict, average.at(problem.points[predict], problem.site[predict])]
+        names += [f"neighbour_average_{each}" for each in range(target.shape[1])]
+        sources.append(np.full(target.shape[1], len(features.names)))
     if problem.estimator is not None:
-        names = steps.get_feature_names_out(features.names)
         frames = (pd.DataFrame(x, columns=names) for x in (x_train, x_predict))
         return Prepared(next(frames), y, next(frames), np.empty(0, np.int64))
 
-    made = [steps.output_indices_[str(columns[0])] for _, columns in runs]
-    sources = [np.repeat(c, (out.stop - out.start) // len(c)) for (_, c), out in zip(runs, made, strict=True)]
+    for column in range(x_train.shape[1]):
+        if rescaling := rescaling_for(x_train[:, column]):
+            x_train[:, column] = rescaling.apply(x_train[:, column])
+            x_predict[:, column] = rescaling.apply(x_predict[:, column])
+    rescaling = rescaling_for(y)
     # Trees read one column at a time, and work in single precision.
-    x_train = np.asfortranarray(x_train, np.float32)
-    return Prepared(x_train, y, np.ascontiguousarray(x_predict, np.float32), np.concatenate(sources))
+    x_train, x_predict = np.asfortranarray(x_train, np.float32), np.ascontiguousarray(x_predict, np.float32)
+    return Prepared(x_train, rescaling.apply(y) if rescaling else y, x_predict, np.concatenate(sources), rescaling)
 
 
 def _step(treatment: str, problem: Problem, train: Ints) -> Any:

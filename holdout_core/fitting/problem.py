@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from holdout_core.errors import HoldoutError
+from holdout_core.fitting.rescale import rescaling_for
 from holdout_core.ground import Floats, Ints
-from holdout_core.reading import Table
 from holdout_core.sites.checked import Sites
 from holdout_core.sites.features import Features, features_of
 from holdout_core.study import Model
@@ -22,6 +22,7 @@ class Problem:
     target: Floats  # in its own units, or the position of its class
     classes: int  # 0 for regression
     site: Ints
+    points: Floats
     model: Model
     seed: int
     estimator: Any = None  # in place of the forest
@@ -32,10 +33,35 @@ class Problem:
         features, model = self.features, self.model
         treated = [(name in features.levels, name in model.regional_average) for name in features.names]
         digest = hashlib.sha256(repr((treated, self.classes, model.engine, model.log_target, self.seed)).encode())
-        for array in (*features.values.T, self.target, *([self.site] if model.regional_average else [])):
+        arrays = [*features.values.T, self.target]
+        if any(map(rescaling_for, [*arrays, *([np.log(self.target[self.target > 0])] if model.log_target else [])])):
+            digest.update(b"rescaled")
+        if model.regional_average:
+            arrays.append(self.site)
+        if model.neighbour_average:
+            arrays += [self.site, *self.points.T, np.array([model.neighbour_average])]
+        for array in arrays:
             # NaN has many bit patterns.
             digest.update(np.where(np.isnan(array), np.inf, array).astype("<f8").tobytes())
         return digest.hexdigest()
+
+    @property
+    def model_name(self) -> str:
+        return f"random forest ({self.model.engine} engine)" if self.estimator is None else repr(self.estimator)
+
+    @property
+    def description(self) -> str:
+        """The model with every setting that moves its score, for the record of attempts."""
+        model, words = self.model, [self.model_name]
+        if self.estimator is None and model.trees != "auto":
+            words.append(f"{model.trees} trees")
+        if model.log_target:
+            words.append("on the logarithm")
+        if model.regional_average:
+            words.append(f"average by {' and '.join(model.regional_average)}")
+        if model.neighbour_average:
+            words.append(f"average of the {model.neighbour_average} nearest sites")
+        return ", ".join(words)
 
     def observed(self, rows: Ints) -> Floats:
         """The target as a prediction would give it: one column, or a column of 0 and 1 for each class."""
@@ -54,7 +80,9 @@ def check_posable(sites: Sites, model: Model) -> None:
     target = sites.data.target
     if not target:
         raise HoldoutError("There is no target. Name the column to predict (data.target in a study file).")
-    if not feature_names(sites, model):
+    if not np.ptp(sites.target[sites.rows]):
+        raise HoldoutError(f'"{target}" is the same in every usable row, so there is nothing to predict. Change it.')
+    if not feature_names(sites, model) and not model.neighbour_average:
         raise HoldoutError("There are no features. List the columns to predict from (data.features).")
     if target in model.regional_average:
         raise HoldoutError(f'regional_average lists the target, "{target}". List the districts to average it over.')
@@ -83,10 +111,12 @@ def _check_estimator(estimator: Any, classes: bool) -> None:
         raise HoldoutError(f"This target needs {wanted}, and {estimator!r:.80} is not one.")
 
 
-def pose(sites: Sites, model: Model, seed: int, estimator: Any = None, planned: Table | None = None) -> Problem:
-    """The problem for some sites. Any `planned` rows follow theirs, to be predicted."""
+def pose(sites: Sites, model: Model, seed: int, estimator: Any = None) -> Problem:
+    """The problem for some sites."""
     check_posable(sites, model)
     if estimator is not None:
         _check_estimator(estimator, bool(sites.classes))
-    features = features_of(sites, feature_names(sites, model), model.regional_average, planned)
-    return Problem(features, sites.target, len(sites.classes), sites.site, model, seed, estimator)
+    features = features_of(sites, feature_names(sites, model), model.regional_average)
+    return Problem(
+        features, sites.target, len(sites.classes), sites.site, sites.places[sites.place], model, seed, estimator
+    )

@@ -127,6 +127,8 @@ class _Grower:
             self.pool = self.start(self._cost_left())
             self.shared = self.pool.keep(_itself, problem)
         # scikit-learn takes a second to load, which a run that is all in the store never pays.
+        from sklearn import get_config
+
         from holdout_core.fitting import forest, prepare
 
         prepared = self.prepared.get(fit) or self.pool.keep(prepare.prepare, self.shared, fit.fold.train, fit.rows)
@@ -136,7 +138,7 @@ class _Grower:
             settings = (problem.model.engine, problem.seed, number * ROUND_TREES, self._trees(number))
             future = self.pool.submit(forest.grow_round, prepared, problem.classes, *settings)
         else:
-            future = self.pool.submit(forest.fit_estimator, prepared, problem.classes, problem.estimator)
+            future = self.pool.submit(forest.fit_estimator, prepared, problem.classes, problem.estimator, get_config())
         self.running[future] = fit, number
 
     def _take(self, fit: Fit, number: int, grown: Round) -> None:

@@ -1,6 +1,8 @@
 """Finished rounds on disk, so that no work is done twice."""
 
 import io
+import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +12,9 @@ from holdout_core.files import write_whole
 from holdout_core.ground import Floats
 
 _FORMAT = 1
+MOST_STORED_BYTES = 2 * 2**30
+# A small file counts as this much, which bounds the number of files too.
+_LEAST_BYTES = 16 * 2**10
 
 
 @dataclass(frozen=True)
@@ -19,9 +24,12 @@ class Round:
     sklearn_version: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class RoundStore:
+    """One table's folder, among those of a workspace. Together they are kept to a limit."""
+
     folder: Path
+    _room_bytes: int = 0  # what may still be written before the limit is checked again
 
     def path(self, key: str) -> Path:
         return self.folder / f"{key}.npz"
@@ -32,6 +40,7 @@ class RoundStore:
             with self.path(key).open("rb") as file, np.load(file, allow_pickle=False) as stored:
                 if stored["about"].tolist()[:2] != [str(_FORMAT), key]:
                     return None
+                os.utime(self.path(key))
                 found = Round(stored["predicted"], stored["importances"], str(stored["about"][2]))
                 return found if found.predicted.shape == shape and np.isfinite(found.predicted).all() else None
         # A mangled archive can fail in any of a dozen ways, and each means the same: fit it again.
@@ -43,3 +52,21 @@ class RoundStore:
         about = [str(_FORMAT), key, grown.sklearn_version]
         np.savez(content, about=about, predicted=grown.predicted, importances=grown.importances)
         write_whole(self.path(key), content.getvalue(), durable=False)
+        self._room_bytes -= max(content.tell(), _LEAST_BYTES)
+        if self._room_bytes < 0:
+            _drop_least_used(self.folder.parent, int(0.9 * MOST_STORED_BYTES))
+            self._room_bytes = MOST_STORED_BYTES // 10
+
+
+def _drop_least_used(fits: Path, most_bytes: int) -> None:
+    found = []
+    # Another run may be clearing the same files.
+    for path in fits.glob("*/*.npz"):
+        with suppress(FileNotFoundError):
+            stat = path.stat()
+            found.append((stat.st_mtime_ns, max(stat.st_size, _LEAST_BYTES), path))
+    total = 0
+    for _, size, path in sorted(found, reverse=True):
+        total += size
+        if total > most_bytes:
+            path.unlink(missing_ok=True)

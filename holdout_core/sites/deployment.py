@@ -1,6 +1,6 @@
 """Where the model will be used, and how far that is from the sites."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
@@ -32,6 +32,11 @@ class Use:
     area: Area | None = None
     table: Table | None = None  # the planned rows
     point_of_row: Ints | None = None  # for the table's rows; -1 without usable coordinates
+    coordinates: dict[str, Floats] = field(default_factory=dict)  # of its rows, as the sites name and write them
+
+    def has(self, name: str) -> bool:
+        """Whether the planned rows give a column of the sites' table."""
+        return self.table is not None and (name in self.coordinates or self.table.has(name))
 
 
 def place_deployment(deployment: Deployment | None, sites: Sites) -> Use | None:
@@ -84,8 +89,24 @@ def at_planned_sites(table: Table, sites: Sites) -> Use:
     placed = np.isfinite(points).all(axis=1)
     if not placed.any():
         raise HoldoutError("No row of the deployment file has usable coordinates. Check its x and y columns.")
+    coordinates = _as_the_sites_write_them(x, y, ground, sites)
     point_of_row = np.full(len(table), -1)
     point_of_row[placed], points = distinct_points(points[placed])
     words = f"at {wording.count(len(points), 'planned site')}"
     distances = ground.nearest(points, sites.places)[0]
-    return Use("planned", words, distances, points, table=table, point_of_row=point_of_row)
+    return Use("planned", words, distances, points, table=table, point_of_row=point_of_row, coordinates=coordinates)
+
+
+def _as_the_sites_write_them(x: Floats, y: Floats, ground: Ground, sites: Sites) -> dict[str, Floats]:
+    """Coordinates in the sites' CRS, so that a model which uses location reads them rightly."""
+    if not ground.is_local and not ground.same_as(sites.ground):
+        x, y = sites.ground.from_lonlat(*ground.lonlat(x, y))
+    if sites.ground.is_degrees:
+        # Longitude may run from -180 or from 0. Each takes the form that its nearest site has.
+        points = sites.ground.points(x, y)
+        placed = np.isfinite(points).all(axis=1)
+        nearest = sites.place_row[sites.ground.nearest(points[placed], sites.places)[1]]
+        x = x.copy()
+        x[placed] += 360 * np.round((sites.x[nearest] - x[placed]) / 360)
+    placed = np.isfinite(x) & np.isfinite(y)
+    return {sites.data.x: np.where(placed, x, np.nan), sites.data.y: np.where(placed, y, np.nan)}

@@ -10,6 +10,7 @@ from holdout_core.errors import HoldoutError
 from holdout_core.ground import Floats
 from holdout_core.reading import Table
 from holdout_core.sites.checked import Sites, categories
+from holdout_core.sites.deployment import Use
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,20 +23,20 @@ class Features:
 
 
 def features_of(
-    sites: Sites, names: Sequence[str], as_labels: Sequence[str] = (), planned: Table | None = None
+    sites: Sites, names: Sequence[str], as_labels: Sequence[str] = (), planned: Use | None = None
 ) -> Features:
-    tables = [sites.table] if planned is None else [sites.table, planned]
+    tables = [sites.table] if planned is None or planned.table is None else [sites.table, planned.table]
     values = np.empty((sum(map(len, tables)), len(names)), order="F")
     levels: dict[str, tuple[str, ...]] = {}
     dates = set()
     for column, name in enumerate(names):
         kind = sites.table.kind(name)
-        if name in as_labels or (kind == "text" and name not in (sites.data.x, sites.data.y)):
+        if name in (sites.data.x, sites.data.y):
+            values[:, column] = np.r_[sites.table.coordinates(name), planned.coordinates[name] if planned else []]
+        elif name in as_labels or kind == "text":
             read = categories if kind == "number" else Table.labels
             codes, labels = pd.factorize(pd.concat([read(table, name) for table in tables]), sort=True)
             values[:, column], levels[name] = np.where(codes < 0, np.nan, codes), tuple(labels)
-        elif name in (sites.data.x, sites.data.y):
-            values[:, column] = np.concatenate([table.coordinates(name) for table in tables])
         elif kind == "date":
             moments = np.concatenate([table.dates(name) for table in tables])
             values[:, column] = (moments - np.datetime64(0, "s")) / np.timedelta64(1, "D")

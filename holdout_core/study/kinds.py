@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from holdout_core.limits import MAX_FITS
-from holdout_core.study.section import Coordinate, Corners, File, Length, Name, Section, Widths
+from holdout_core.study.section import Coordinate, Corners, File, Length, Name, Names, Section, Widths
 
 Folds = Annotated[int, Field(ge=2, le=MAX_FITS)]
 Count = Annotated[int, Field(ge=1, le=MAX_FITS)]
@@ -31,9 +31,19 @@ class Kind(Section):
         return False
 
     @property
+    def times_dealt(self) -> int:
+        return self.repeats if self.is_random else 1
+
+    @property
     def scatters_sites(self) -> bool:
         """Whether test sites lie among training sites, so that a site, not a fold, is a unit of evidence."""
         return False
+
+    def fewest_folds(self, site_count: int) -> int:
+        """In one repeat, as far as the settings tell before any fold is made."""
+        return (
+            getattr(self, "folds", None) or getattr(self, "count", None) or len(getattr(self, "regions", None) or "1")
+        )
 
     def widths(self, study_widths: tuple[float, ...]) -> tuple[float, ...]:
         if not self.takes_widths:
@@ -83,6 +93,10 @@ class Clusters(Kind):
     folds: Folds | Literal["elbow"] = 5
     test_share: Share | None = None
     space: Literal["ground", "features"] = "ground"
+    features: Names | None = None  # those that make up the space. Left out: the data's, when the test is locked.
+
+    def fewest_folds(self, site_count: int) -> int:
+        return 1 if self.test_share else 2 if self.folds == "elbow" else self.folds
 
 
 class Disc(Section):
@@ -161,6 +175,9 @@ class LeaveOneOut(Kind):
     kind: Literal["leave_one_out"] = "leave_one_out"
     count: Count | None = None
     match: bool = False
+
+    def fewest_folds(self, site_count: int) -> int:
+        return self.count or site_count
 
     @property
     def takes_widths(self) -> bool:

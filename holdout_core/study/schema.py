@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from holdout_core.limits import MAX_TREES
 from holdout_core.read_options import ReadOptions
-from holdout_core.study.kinds import Design
+from holdout_core.study.kinds import Clusters, Design
 from holdout_core.study.section import Corners, File, Length, Name, Names, Section, Width, Widths
 
 
@@ -65,6 +65,7 @@ class Model(Section):
     engine: Literal["sklearn", "fast"] = "sklearn"
     log_target: bool = False
     regional_average: Names = ()
+    neighbour_average: Annotated[int, Field(ge=1, le=100)] | None = None
     size_control: bool = False
 
 
@@ -75,3 +76,11 @@ class Study(Section):
     holdout: Holdout = Holdout()
     model: Model = Model()
     designs: dict[Name, Design] = Field(default_factory=dict)
+
+    def with_cluster_features(self) -> Self:
+        """Clusters in feature space are tied to the features as they are now, so that later ones cannot move them."""
+        designs = dict(self.designs)
+        for name, design in designs.items():
+            if isinstance(design, Clusters) and design.space == "features" and design.features is None:
+                designs[name] = design.model_copy(update={"features": self.data.features})
+        return self.model_copy(update={"designs": designs})

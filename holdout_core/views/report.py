@@ -88,6 +88,8 @@ def report_html(result: Result) -> str:
         matches=tables.match_table(plan) if plan.use else None,
         regions=tables.region_table(result, plan.headline),
         locks=tables.lock_table(result.locks, result.lock.id),
+        attempts=tables.attempt_table(result.locks, result.lock.id),
+        inherited=sentences.inherited_sentence(plan),
         limits=sentences.LIMITS,
         most_lines=_MOST_LINES,
     )

@@ -6,6 +6,7 @@ from typing import Any
 from holdout_core import wording
 from holdout_core.assess.scores import main_score
 from holdout_core.designs.fold import Split
+from holdout_core.designs.plan import Plan
 from holdout_core.result import Result
 from holdout_core.sites.checked import Sites
 
@@ -44,6 +45,15 @@ def rows_at_sites(sites: Sites) -> str:
 
 def cost_sentence(fits: int, seconds: float) -> str:
     return f"{wording.count(fits, 'fit')}, about {wording.duration(seconds)} (less if fitted before)."
+
+
+def inherited_sentence(plan: Plan) -> str:
+    """Which settings came from the latest lock. Empty if none did."""
+    names = {"designs": "the designs", "buffers_km": "the widths", "headline": "the headline", "seed": "the seed"}
+    if not plan.inherited:
+        return ""
+    taken = wording.listed(names[key] for key in names if key in plan.inherited)
+    return f"Taken from the latest lock on this data, since the study leaves them open: {taken}."
 
 
 def fold_noun(split: Split) -> str:

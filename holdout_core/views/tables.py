@@ -1,6 +1,7 @@
-"""Tables as people read them: plain headings and sensible digits, every cell as text."""
+"""Tables as people read them: plain headings and sensible digits."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,32 +13,50 @@ from holdout_core.designs.fold import ROLES, Split
 from holdout_core.designs.plan import Plan
 from holdout_core.result import Result
 from holdout_core.views.sentences import fold_noun, on_same_rows, percent, span
-from holdout_core.workspace.locks import Lock
+from holdout_core.workspace.locks import Lock, attempts_in
 
-Column = Callable[[dict[str, Any]], str]
 _NAMES = {"rmse": "RMSE", "mae": "MAE", "brier": "Brier"}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A cell that reads as its text and sorts by its value."""
+
+    value: float
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Column = Callable[[dict[str, Any]], str | Figure]
 
 
 def _table(lines: Sequence[dict[str, Any]], columns: dict[str, Column]) -> pd.DataFrame:
     """Columns with nothing in them are left out."""
     table = pd.DataFrame([{name: cell(line) for name, cell in columns.items()} for line in lines])
-    return table.loc[:, ~table.isin(["", "–"]).all()]
+    return table.loc[:, ~table.map(str).isin(["", "–"]).all()]
 
 
 def _cell(key: str, written: Callable[[float], str] = wording.number) -> Column:
-    return lambda line: written(value) if np.isfinite(value := line.get(key, np.nan)) else "–"
+    def cell(line: dict[str, Any]) -> Figure:
+        value = line.get(key, np.nan)
+        return Figure(value, written(value) if np.isfinite(value) else "–")
+
+    return cell
 
 
 def _random_cell(name: str) -> Column:
-    def cell(line: dict[str, Any]) -> str:
-        partly = line.get("shared_n") and not on_same_rows(line)
-        return _cell(f"random_{name}")(line) + (f" (on {line['shared_n']:,.0f})" if partly else "")
+    def cell(line: dict[str, Any]) -> str | Figure:
+        if not line.get("shared_n") or on_same_rows(line):
+            return _cell(f"random_{name}")(line)
+        return _cell(f"random_{name}", lambda error: f"{wording.number(error)} (on {line['shared_n']:,.0f})")(line)
 
     return cell
 
 
 def _range(name: str) -> Column:
-    return lambda line: span(line.get(f"{name}_low", np.nan), line.get(f"{name}_high", np.nan))
+    return lambda line: _cell(f"{name}_low", lambda low: span(low, line[f"{name}_high"]))(line)
 
 
 def _scores(result: Result) -> dict[str, Column]:
@@ -108,8 +127,9 @@ def region_by_width_table(result: Result, splits: Sequence[Split]) -> pd.DataFra
     )
     for split in splits:
         heading = wording.width(split.buffer_km) if split.kind.takes_widths else "Held out"
-        table[heading] = [line["reason"] or _cell(name)(line) for line in result.region_lines(split)]
-    return table
+        table[heading] = [_cell(name)(line) for line in result.region_lines(split)]
+    reasons = [line["reason"] for line in result.region_lines(splits[-1])]
+    return table.assign(Note=[reason and f"– means {reason}" for reason in reasons]) if any(reasons) else table
 
 
 def breakdown_table(result: Result, split: Split, column: str) -> pd.DataFrame:
@@ -155,10 +175,13 @@ def mean_counts(split: Split) -> dict[str, Any]:
 
 def width_table(plan: Plan) -> pd.DataFrame:
     """What each width costs in training rows."""
-    lines = [mean_counts(split) | {"split": split, "kept": split.kept_share} for split in plan.splits]
+    lines = [
+        mean_counts(split) | {"split": split, "folds": len(split.folds), "kept": split.kept_share}
+        for split in plan.splits
+    ]
     first: dict[str, Column] = {
         "Design": lambda line: split_label(plan, line["split"]),
-        "Folds": lambda line: f"{len(line['split'].folds):,}",
+        "Folds": _cell("folds", "{:,.0f}".format),
     }
     last = {"Training kept": _cell("kept", "{:.0%}".format), "Smallest gap": _cell("min_gap_km", wording.distance)}
     return _table(lines, first | _COUNTS | last)
@@ -174,12 +197,12 @@ def match_table(plan: Plan) -> pd.DataFrame:
         return "thin training" if split.kept_share < THIN_SHARE or trains_on_little(split) else ""
 
     return _table(
-        [vars(match) for match in ranked(plan.splits, plan.use)],
+        [vars(match) | {"kept": match.split.kept_share} for match in ranked(plan.splits, plan.use)],
         {
             "Design": lambda line: line["split"].label,
             "Mismatch": _cell("w_km", wording.distance),
             "Distance": _cell("typical_km", wording.distance),
-            "Training kept": lambda line: f"{line['split'].kept_share:.0%}",
+            "Training kept": _cell("kept", "{:.0%}".format),
             "Note": lambda line: note(line["split"]),
         },
     )
@@ -195,8 +218,25 @@ def lock_table(locks: Sequence[Lock], current: str | None) -> pd.DataFrame:
             "Locked (UTC)": lambda line: when(line["locked_at"]) + (" (this one)" if line["id"] == current else ""),
             "Headline": lambda line: line["headline"],
             "Widths (km)": lambda line: ", ".join(f"{km:g}" for km in line["holdout"].buffers_km or ()),
-            "Score seen": lambda line: wording.number(line["scores"].get("rmse", line["scores"].get("brier", np.nan))),
+            "Scores seen": lambda line: "; ".join(wording.number(each.score) for each in line["attempts"]),
             "Unlocked": lambda line: when(line["unlocked_at"]),
             "Reason": lambda line: line["holdout"].reason,
+        },
+    )
+
+
+def attempt_table(locks: Sequence[Lock], current: str | None) -> pd.DataFrame:
+    """Every model and feature set whose score was seen, oldest first."""
+    attempts = attempts_in(locks)
+    tests = {lock.id: lock.headline + ("" if lock.id == current else " (another lock)") for lock in locks}
+    return _table(
+        [vars(attempt) for attempt in attempts],
+        {
+            "Seen (UTC)": lambda line: f"{line['time']:%Y-%m-%d %H:%M}",
+            "Headline": lambda line: tests[line["lock"]],
+            "Score": _cell("score"),
+            "Model": lambda line: line["model"],
+            "Features": lambda line: ", ".join(line["features"]),
+            "Note": lambda line: "" if line["settled"] else "preview only",
         },
     )

@@ -1,22 +1,56 @@
 """The record of what was settled before any score existed, kept per data and target."""
 
+import math
 import secrets
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, StringConstraints, ValidationError, field_validator
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from holdout_core import wording
+from holdout_core.designs.advice import recommend
 from holdout_core.designs.plan import Plan
 from holdout_core.errors import HoldoutError
 from holdout_core.files import write_whole
 from holdout_core.finding import Finding
 from holdout_core.study import Holdout
-from holdout_core.study.kinds import Design
+from holdout_core.study.kinds import Clusters, Design, Groups, Matched
 from holdout_core.workspace.home import Workspace
 from holdout_core.workspace.identity import data_key, deployment_key, folds_key
 
 Key = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{16,32}$")]
+
+
+_NOT_RECORDED = "not recorded"
+
+
+class Attempt(BaseModel):
+    """A model and feature set whose headline score was seen."""
+
+    model_config = ConfigDict(frozen=True)
+
+    time: AwareDatetime
+    lock: Key
+    model: str
+    features: tuple[str, ...]
+    score: float  # the RMSE, or for classes the Brier score
+    settled: bool = True  # as against a preview of a run that went no further
+
+    def covers(self, other: "Attempt") -> bool:
+        """Whether the other adds nothing to the record: it is this one again, or its preview."""
+        same_model = (self.model, self.features) == (other.model, other.features)
+        if math.isclose(self.score, other.score, rel_tol=1e-9):
+            return (same_model or other.model == _NOT_RECORDED) and self.settled >= other.settled
+        return same_model and self.settled and not other.settled
 
 
 class Lock(BaseModel):
@@ -37,6 +71,25 @@ class Lock(BaseModel):
     unlocked_at: AwareDatetime | None = None
     seen_at: AwareDatetime | None = None
     scores: dict[str, float] = {}  # the headline's, as last seen
+    attempts: tuple[Attempt, ...] = ()
+    recommended: bool = False  # whether the headline is the one that advice, which sees no score, gave
+
+    @model_validator(mode="before")
+    @classmethod
+    def _score_as_attempt(cls, given: Any) -> Any:
+        """A lock from release 0.1 has its last score, and no list of attempts."""
+        if not isinstance(given, dict) or "attempts" in given or not isinstance(given.get("scores"), dict):
+            return given
+        seen = {"time": given.get("seen_at"), "lock": given.get("id"), "model": _NOT_RECORDED, "features": ()}
+        scores = [score for name, score in given["scores"].items() if name in ("rmse", "brier")]
+        return given | {"attempts": [seen | {"score": score} for score in scores]}
+
+    def with_attempts(self, more: Iterable[Attempt]) -> "Lock":
+        attempts = list(self.attempts)
+        for new in more:
+            if not any(old.covers(new) for old in attempts):
+                attempts = [*(old for old in attempts if not new.covers(old)), new]
+        return self.model_copy(update={"attempts": tuple(attempts)})
 
     @field_validator("designs")
     @classmethod
@@ -51,14 +104,29 @@ class Lock(BaseModel):
 
     def same_settings(self, other: "Lock") -> bool:
         own, others = (lock.holdout.model_dump(exclude={"reason"}) for lock in (self, other))
-        designs, other_designs = (lock.model_dump(include={"designs"}) for lock in (self, other))
+        # Locks from release 0.1 do not list the features that clusters were made from.
+        designs, other_designs = (
+            {name: design.model_dump(exclude={"features"}) for name, design in lock.designs.items()}
+            for lock in (self, other)
+        )
         return self.same_test(other) and own == others and designs == other_designs
+
+    def follows_first_deployment(self, earlier: "Lock") -> bool:
+        """Whether all that moved the test since an earlier lock is the stating of a deployment, and its advice."""
+        if earlier.deployment_key or not self.deployment_key:
+            return False
+        if self.folds_key == earlier.folds_key:
+            return True
+        assert self.holdout.headline
+        design = self.designs[self.holdout.headline.design]
+        own, others = ((lock.holdout.seed, lock.holdout.test_from, lock.site, lock.crs) for lock in (self, earlier))
+        usual = [Matched(), Groups(), Clusters(), *earlier.designs.values()]
+        return self.recommended and own == others and design.model_dump() in [each.model_dump() for each in usual]
 
     @property
     def summary(self) -> str:
-        scores = [
-            f"{name.upper()} {wording.number(self.scores[name])}" for name in ("rmse", "brier") if name in self.scores
-        ]
+        name = "Brier" if "brier" in self.scores else "RMSE"
+        scores = [f"{name} {wording.number(attempt.score)}" for attempt in self.attempts]
         return f"{self.headline} on {self.locked_at:%Y-%m-%d %H:%M} UTC ({', '.join(scores) or 'no score'})"
 
 
@@ -97,6 +165,7 @@ def proposed(plan: Plan) -> Lock:
         deployment=plan.use.words if plan.use else "",
         folds_key=folds_key(plan.headline),
         deployment_key=deployment_key(plan.use),
+        recommended=plan.use is not None and recommend(plan.splits, plan.use)[0] is plan.headline,
     )
 
 
@@ -113,21 +182,40 @@ def take(workspace: Workspace, plan: Plan, lock_id: str | None = None) -> Lock:
         return save(workspace, new)
 
 
-def mark_seen(workspace: Workspace, lock: Lock, scores: dict[str, float]) -> Lock:
-    return _amend(workspace, lock.data_key, lock.id, "seen_at", scores=scores) or lock
+def mark_seen(
+    workspace: Workspace, lock: Lock, scores: dict[str, float], model: str, features: tuple[str, ...], settled: bool
+) -> Lock:
+    """Record a model's scores on the headline, which has none if a fold is infeasible."""
+    now = datetime.now(UTC)
+    attempts = [
+        Attempt(time=now, lock=lock.id, model=model, features=features, score=scores[name], settled=settled)
+        for name in ("rmse", "brier")
+        if name in scores
+    ]
+
+    def seen(lock: Lock) -> Lock:
+        return lock.with_attempts(attempts).model_copy(update={"seen_at": lock.seen_at or now, "scores": scores})
+
+    return amend(workspace, lock.data_key, lock.id, seen) or seen(lock)
 
 
 def unlock(workspace: Workspace, key: str, lock_id: str) -> None:
-    _amend(workspace, key, lock_id, "unlocked_at")
+    now = datetime.now(UTC)
+    amend(workspace, key, lock_id, lambda lock: lock.model_copy(update={"unlocked_at": lock.unlocked_at or now}))
 
 
-def _amend(workspace: Workspace, key: str, lock_id: str, moment: str, **fields: Any) -> Lock | None:
+def amend(workspace: Workspace, key: str, lock_id: str, change: Callable[[Lock], Lock]) -> Lock | None:
+    """Change a lock as it is on disk now."""
     with workspace.exclusive():
         for lock in history(workspace, key):
             if lock.id == lock_id:
-                amended = lock.model_copy(update={moment: getattr(lock, moment) or datetime.now(UTC), **fields})
+                amended = change(lock)
                 return lock if amended == lock else save(workspace, amended)
     return None
+
+
+def attempts_in(locks: Iterable[Lock]) -> list[Attempt]:
+    return sorted((attempt for lock in locks for attempt in lock.attempts), key=lambda attempt: attempt.time)
 
 
 def lock_findings(lock: Lock, locks: list[Lock]) -> list[Finding]:
@@ -140,6 +228,10 @@ def lock_findings(lock: Lock, locks: list[Lock]) -> list[Finding]:
         message = f"The headline's test is as it was first locked, but other settings were also scored: {listing}."
         remedy = "Report the headline, whatever the others gave. The expected error draws on every design, so say so."
         return [Finding("changed-after-scores", "warn", message, remedy)]
+
+    if all(map(lock.follows_first_deployment, moved)):
+        message = f"The deployment was stated after scores on this data were seen. Earlier locks: {listing}."
+        return [Finding("changed-after-scores", "warn", message, "Report this headline, and the earlier scores too.")]
 
     what = "headline's folds" if any(other.folds_key != lock.folds_key for other in moved) else "deployment"
     message = f"The {what} changed after scores on this data were seen. Earlier locks: {listing}."

@@ -129,12 +129,14 @@ def _amend(stored: Stored, change: Callable[[Stored], Stored]) -> Stored:
 
 
 def _locked_part(study: Study) -> str:
-    data = study.data.model_dump(include={"path", "x", "y", "crs", "target", "site", "time", "read"})
+    data = study.data.model_dump(include={"path", "x", "y", "crs", "target", "task", "site", "time", "read"})
     return repr((data, study.model_dump(include={"holdout", "designs", "deployment"}, exclude={"holdout": {"reason"}})))
 
 
 def revise(stored: Stored, change: Callable[[Study], Study]) -> Stored:
     def revised(current: Stored) -> Stored:
+        if current.lock_id:
+            current = replace(current, study=current.study.with_cluster_features())
         study = change(current.study)
         if current.lock_id and _locked_part(study) != _locked_part(current.study):
             raise HoldoutError("This study is locked. Unlock it on the Design page to change its test.")

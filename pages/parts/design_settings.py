@@ -132,6 +132,16 @@ def design_settings(controls: Controls, name: str, sites: Sites) -> None:
                 setting(st.selectbox, "Hold out whole", "column", options=columns, index=None, placeholder="Sites")
         case kinds.Clusters():
             choice("Cluster by", "space", {"ground": "Place", "features": "Features"})
+            if design.space == "features":
+                controls.bound(
+                    st.multiselect,
+                    "Features to cluster by",
+                    list(design.features or sites.data.features),
+                    lambda study, new: with_design_settings(study, name, features=new or None),
+                    name,
+                    options=list(dict.fromkeys([*(design.features or ()), *sites.table.names])),
+                    disabled=controls.locked,
+                )
             switch(
                 "One split: the smallest clusters train",
                 bool(design.test_share),
@@ -140,7 +150,7 @@ def design_settings(controls: Controls, name: str, sites: Sites) -> None:
             )
             switch("Choose the number at the elbow", design.folds == "elbow", {"folds": "elbow"}, {"folds": 5})
             if design.folds == "elbow":
-                show_chart(elbow_chart(spread_by_count(sites, design.space, controls.stored.study.holdout.seed)))
+                show_chart(elbow_chart(spread_by_count(sites, design, controls.stored.study.holdout.seed)))
         case kinds.Blocks():
             setting(st.number_input, "Block size (km)", "size_km", min_value=0.0001, step=1.0, format="%g")
             with st.container(horizontal=True):

@@ -10,14 +10,13 @@ from holdout_core import wording
 from holdout_core.designs.fold import Fold, Split
 from holdout_core.views import maps, palette
 from holdout_core.views.sentences import fold_noun
-from holdout_core.views.tables import fold_label, mean_counts
+from holdout_core.views.tables import Figure, fold_label, mean_counts
 from holdout_core.views.vega import Spec
 from pages.parts.map import Camera, show_map
 from pages.parts.text import legend, say
 
 ALL_FOLDS = -1
 _MOST_ACROSS = 4
-_TEXT_COLUMNS = ("Note", "Headline", "Reason", "Widths (km)", "Unlocked", "Class")
 
 
 def show_chart(spec: Spec, font_px: int = 0) -> None:
@@ -54,12 +53,13 @@ def picture_height() -> int:
 
 
 def show_table(table: pd.DataFrame, **options: Any) -> None:
-    right = {
-        name: st.column_config.TextColumn(alignment="right", help=_HEADINGS.get(name))
-        for name in table.columns[1:]
-        if name not in _TEXT_COLUMNS
-    }
-    st.dataframe(table, hide_index=True, column_config=right, **options)
+    """A column of figures goes out as numbers, so that it sorts rightly, with its text laid over them."""
+    figures = [name for name, cells in table.items() if isinstance(cells.iloc[0], Figure)]
+    shown = table.assign(**{name: [float(cell.value) for cell in table[name]] for name in figures}).style
+    for name in figures:
+        shown.format({cell.value: cell.text for cell in table[name]}.get, subset=[name], na_rep="–")
+    headings = {name: st.column_config.Column(help=_HEADINGS.get(name)) for name in figures}
+    st.dataframe(shown, hide_index=True, column_config=headings, placeholder="–", **options)
 
 
 _HEADINGS = {

@@ -36,7 +36,7 @@ def before_the_lock(controls: Controls, plan: Plan) -> None:
     show_findings(fold_findings(plan))
     if earlier := locks.history(controls.stored.workspace, data_key(plan.sites)):
         with st.expander("History of locks on this data"):
-            show_table(lock_table(earlier, controls.stored.lock_id).drop(columns="Score seen", errors="ignore"))
+            show_table(lock_table(earlier, controls.stored.lock_id).drop(columns="Scores seen", errors="ignore"))
 
 
 def _coming_holds(controls: Controls, plan: Plan) -> None:
@@ -76,6 +76,18 @@ def _options(controls: Controls, sites: Sites) -> None:
         options=names,
         help="A district column becomes its mean target, from training rows only.",
     )
+    controls.setting(
+        st.number_input,
+        "Average of the nearest sites",
+        "model",
+        "neighbour_average",
+        min_value=1,
+        max_value=100,
+        value=None,
+        placeholder="Not used",
+        help="A feature: the mean target of this many nearest other sites, from training rows only.",
+    )
+    controls.setting(st.toggle, "Size control", "model", "size_control", help="Compare explains it. It adds fits.")
     controls.setting(
         st.toggle,
         "Fit on the logarithm of the target",

@@ -74,6 +74,7 @@ def column_roles(controls: Controls, table: Table) -> None:
                 format_func=tasks.get,
                 index=None,
                 placeholder="As it looks",
+                disabled=locked,
             )
             controls.setting(st.text_input, "The target's unit", "data", "unit", placeholder="dollars, ppm")
             controls.setting(

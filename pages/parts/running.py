@@ -5,7 +5,8 @@ import streamlit as st
 from holdout_core import wording
 from holdout_core.jobs import Job, Jobs
 from holdout_core.result import Result
-from holdout_core.run import plan_study, run_plan
+from holdout_core.run import plan_study, run_plan, with_locks_as_stored
+from holdout_core.workspace import studies
 from holdout_core.workspace.studies import Stored
 from pages.parts.desk import nothing_yet, say_which
 from pages.parts.text import callout, say
@@ -36,11 +37,15 @@ def result_of(stored: Stored, title: str, preview: bool) -> Result:
     if job.result is None:
         # Stored fits come back quickly enough to skip the progress bar.
         job.wait(0.3)
-    active, result = job.active, job.result
+    active = job.active
+    if job.result and not active:
+        job.result = with_locks_as_stored(job.result, stored.workspace)
+    result = job.result
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, width="content")
         say_which(stored)
     with st.container():
+        _say_if_outdated(stored)
         if active:
             _progress(job, result)
         elif job.error or result is None or result.preview:
@@ -60,6 +65,17 @@ def result_of(stored: Stored, title: str, preview: bool) -> Result:
     if result is None or (result.preview and not preview):
         st.stop()
     return result
+
+
+@st.fragment(run_every=3)
+def _say_if_outdated(shown: Stored) -> None:
+    """Streamlit redraws a tab only when it is used, so this one keeps looking at the stored study."""
+    now = studies.load(shown.workspace, shown.id)
+    if now and (now.study, now.lock_id) == (shown.study, shown.lock_id):
+        return
+    callout("warn", f"This result is out of date: the study was {'changed' if now else 'deleted'} in another tab.")
+    if st.button("Show it as it is now", type="primary"):
+        st.rerun()
 
 
 @st.fragment(run_every=0.3)

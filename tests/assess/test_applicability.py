@@ -1,4 +1,7 @@
+import tracemalloc
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist, pdist
 
@@ -28,3 +31,23 @@ def test_planned_sites_unlike_training_are_found(shift, wanted):
 
 def test_there_is_none_when_deployment_lacks_a_feature():
     assert evaluated(deployment=survey(20, 1, seed=1).drop(columns="b")).applicability is None
+
+
+@pytest.mark.parametrize("labels", [3, 40])
+def test_a_label_never_seen_is_far_however_many_there_are(labels):
+    table = survey(120, 1).assign(soil=lambda t: [f"soil {each % labels}" for each in t.index])
+    points = survey(3, 1, seed=1).assign(soil=["soil 0", f"soil {labels - 1}", "peat"])
+    found = evaluated(table, features=["soil"], deployment=points).applicability
+    assert found.dissimilarity == pytest.approx([0, 0, labels / (labels - 1)], abs=0.02)
+
+
+def test_many_features_take_little_memory():
+    def wide(table):
+        return table.join(pd.DataFrame(np.random.RandomState(0).normal(size=(len(table), 300))).add_prefix("f"))
+
+    result = evaluated(wide(survey()), features=[f"f{n}" for n in range(300)], deployment=wide(survey(9, 1, 1)))
+    tracemalloc.start()
+    assert result.applicability
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 60 * 2**20

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.linear_model import LogisticRegression
 
 from holdout_core.assess.scores import scores_of
 from tests.builders import CLUSTERS, ROWS, discs, evaluated, line
@@ -108,3 +109,11 @@ def test_the_size_control_stands_beside_each_buffered_width():
     scores = evaluated(designs=ROWS | CLUSTERS, buffers_km=[0, 15], size_control=True).scores
     assert scores.control_rmse.notna().tolist() == [False, False, True]
     assert scores.control_rmse[2] not in scores.rmse.tolist()
+
+
+def test_class_scores_stay_within_what_they_can_be():
+    table = line(0, 0.1, 0.2, 10, 11, 12, 13, v=list("aaaabab"), hint=[0, 0.01, 9, 0, 9, 0, 9])
+    result = evaluated(table, LogisticRegression(), site=None, features=["hint"], designs={"d": discs((0, 0, 1))})
+    [region] = result.region_scores.to_dict("records")
+    assert region["brier_low"] < region["brier"] < region["brier_high"] == 1
+    assert np.isnan(region["balanced_accuracy"])

@@ -84,3 +84,10 @@ def test_repeats_of_one_random_split_test_every_row_before_any_twice():
     assert sorted(row for fold in folds[:5] for row in fold.test) == list(range(21))
     assert [len(fold.test) for fold in folds] == [5, 4, 4, 4, 4, 5]
     assert set(folds[5].test) != set(folds[0].test)
+
+
+@pytest.mark.parametrize("settings", [{"buffers_km": [0, 1, 2]}, {"buffers_km": [0, 1], "size_control": True}])
+def test_too_many_fits_are_refused_before_any_fold_is_made(settings, monkeypatch):
+    monkeypatch.setattr("holdout_core.designs.leave_one_out.choose", None)
+    with pytest.raises(HoldoutError, match="6,000 fits"):
+        planned(survey(2000, 1), {"kind": "leave_one_out"}, **settings)

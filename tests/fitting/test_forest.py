@@ -81,6 +81,8 @@ def test_plain_scikit_learn_reproduces_the_predictions(
         {"regional_average": ["chain"], "target": "grade"},
         {"regional_average": ["chain"], "target": "rich"},
         {"estimator": LinearRegression()},
+        {"neighbour_average": 3, "log_target": True},
+        {"neighbour_average": 3, "target": "grade"},
     ],
     ids=str,
 )
@@ -103,9 +105,10 @@ def test_held_out_rows_cannot_move_a_folds_predictions(settings):
     assert not np.array_equal(predicted(retargeted(table, role == 0)), predicted(table))
 
 
-def test_a_regional_average_never_holds_a_rows_own_site():
+@pytest.mark.parametrize("average", [{"regional_average": ["chain"]}, {"neighbour_average": 5}], ids=str)
+def test_an_average_never_holds_a_rows_own_site(average):
     def encoded(table):
-        plan = modelled(table, features=[], regional_average=["chain"])
+        plan = modelled(table, features=[], **average)
         return prepare(pose(plan.sites, plan.study.model, 0), np.arange(60), np.arange(1)).x_train[:, 0]
 
     table = survey().assign(chain="Bay")
@@ -156,6 +159,7 @@ def test_the_fast_engine_scores_about_the_same():
         ({"engine": "fast"}, "`fast` extra"),
         ({"target": None}, "no target"),
         ({"features": []}, "no features"),
+        ({"target": "same"}, "same in every usable row"),
         ({"target": "a", "log_target": True}, "above zero"),
         ({"target": "grade", "log_target": True}, "holds classes"),
         ({"regional_average": ["V"]}, "lists the target"),
@@ -168,5 +172,5 @@ def test_the_fast_engine_scores_about_the_same():
 def test_what_cannot_be_fitted_is_refused_before_the_lock(settings, said, home, monkeypatch):
     monkeypatch.setattr("holdout_core.fitting.problem.find_spec", lambda name: None)
     with pytest.raises(HoldoutError, match=said):
-        evaluated(ragged(), **settings)
+        evaluated(ragged().assign(same=7.5), **settings)
     assert not (home / "locks").exists()

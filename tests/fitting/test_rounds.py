@@ -29,6 +29,7 @@ def test_folds_with_the_same_training_rows_are_fitted_once(grown):
         {"features": ["b", "a"]},
         {"log_target": True},
         {"regional_average": ["b"]},
+        {"neighbour_average": 2},
         {"table": survey().assign(b=1)},
     ],
     ids=lambda change: next(iter(change)),
@@ -57,6 +58,16 @@ def test_a_cancelled_run_gives_a_preview_and_goes_on_from_it(grown):
     preview = next(step.result for step in steps if step.result)
     steps.close()
     assert (preview.preview, preview.headline["trees"], len(grown)) == (True, 25, 3)
-    assert preview.lock.seen_at
+    assert [attempt.settled for attempt in preview.attempts] == [False]
     result = evaluated(trees=30)
     assert (result.preview, result.headline["trees"], len(grown)) == (False, 30, 6)
+    assert [attempt.settled for attempt in result.attempts] == [True]
+
+
+def test_the_store_drops_the_fits_that_were_used_longest_ago(home, grown, monkeypatch):
+    monkeypatch.setattr("holdout_core.fitting.store.MOST_STORED_BYTES", 7 * 16 * 2**10)
+    for trees in (3, 4, 3, 5):
+        evaluated(trees=trees)
+    assert (len(grown), len(list(home.glob("fits/*/*.npz")))) == (9, 6)
+    evaluated(trees=3)
+    assert len(grown) == 9

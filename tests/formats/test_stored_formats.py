@@ -25,3 +25,4 @@ def test_format_1_opens_with_its_lock_and_no_refit(packed, home, grown):
     assert grown == []
     assert [lock.id for lock in last.result.locks] == [stored.lock_id]
     assert last.result.headline["rmse"] == pytest.approx(4.608189639109918)
+    assert [attempt.score for attempt in last.result.attempts] == [pytest.approx(4.608189639109918)]

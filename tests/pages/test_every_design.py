@@ -68,7 +68,8 @@ def walk(stored):
         for option in next(each for each in app.segmented_control if each.label == label).options:
             next(each for each in app.segmented_control if each.label == label).set_value(option)
             shown(app, page)
-    assert "Pass" in shown(app, "export")
+    # Neither feature says anything of the target.
+    assert "the model has no skill" in shown(app, "export")
 
 
 @pytest.mark.parametrize("target", ["gold", "rock"])

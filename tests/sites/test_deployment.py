@@ -65,3 +65,12 @@ def test_planned_points_in_degrees_serve_sites_in_metres():
 def test_a_deployment_that_cannot_be_placed_is_refused(deployment, said):
     with pytest.raises(HoldoutError, match=said):
         use_of(deployment)
+
+
+@pytest.mark.parametrize(
+    ("crs", "site_x", "lon", "wanted"),
+    [("EPSG:3857", [0, -90_000], 1.0, 111_319.49), ("EPSG:4326", [350, 351], -9.5, 350.5)],
+)
+def test_planned_coordinates_are_written_as_the_sites_write_theirs(crs, site_x, lon, wanted):
+    use = use_of(pd.DataFrame({"lon": [lon], "lat": [0.0]}), line(*site_x), crs=crs)
+    assert (use.has("x"), use.coordinates["x"][0]) == (True, pytest.approx(wanted))

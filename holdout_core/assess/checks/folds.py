@@ -6,14 +6,14 @@ from functools import lru_cache
 import numpy as np
 
 from holdout_core.assess.ranges import FEWEST_UNITS
-from holdout_core.designs.advice import ALIKE, THIN_SHARE, match_of, out_of_reach, typical_km
+from holdout_core.designs.advice import ALIKE, THIN_SHARE, match_of, out_of_reach, recommend, typical_km
 from holdout_core.designs.buffer import before_and_from
 from holdout_core.designs.fold import Split
 from holdout_core.designs.plan import Plan
 from holdout_core.designs.splits import splits_of
 from holdout_core.finding import Finding, worst_first
 from holdout_core.sites.features import features_of
-from holdout_core.study.kinds import Given, Random
+from holdout_core.study.kinds import Given, Matched, Random
 from holdout_core.wording import count, distance, listed
 
 _THINNEST_HEADLINE = 0.1
@@ -114,8 +114,17 @@ def _mismatch(plan: Plan) -> Iterator[Finding]:
             f"The headline's distances to training are much {side} than deployment's: typically "
             f"{distance(match.typical_km)} against {distance(typical_km(plan.use.distances_km))}. Its score "
             f"may {effect} the model.",
-            "Take the recommended headline, or add a design or width nearer to deployment's distance.",
+            _nearer_headline(plan),
         )
+
+
+def _nearer_headline(plan: Plan) -> str:
+    best = recommend(plan.splits, plan.use)[0]
+    if best is not plan.headline:
+        return f"Take the recommended headline, {best.label}."
+    if any(isinstance(design, Matched) for design in plan.study.designs.values()):
+        return "Add a design or width nearer to deployment's distance."
+    return "Add the matched design, which follows deployment's distances."
 
 
 def _regions(plan: Plan) -> Iterator[Finding]:

@@ -14,6 +14,7 @@ from holdout_core.views.sentences import rows_at_sites
 from holdout_core.workspace.studies import Stored
 from pages.parts import opening
 from pages.parts.desk import Controls, enter
+from pages.parts.door import say_whose_workspace
 from pages.parts.figures import grid_cells, show_chart
 from pages.parts.map import Camera, show_map, street_map_switch
 from pages.parts.roles import column_roles
@@ -24,6 +25,7 @@ workspace, stored = enter()
 
 def ways_in() -> None:
     opening.uploader(workspace)
+    say_whose_workspace()
     st.subheader("Or try a demo")
     opening.demos(workspace)
     opening.earlier_studies(workspace)

@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from urllib.parse import urlsplit
 
-from playwright.sync_api import Browser, Locator, Page, Route, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Locator, Page, Route, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 _FLAGS = (
@@ -29,23 +29,31 @@ def free_port() -> int:
 
 
 @contextmanager
+def running(command: Sequence[str], home: Path, port: int) -> Iterator[IO[str]]:
+    """Start a server on a workspace, wait until it listens, and give what it prints."""
+    environment = os.environ | {"HOLDOUT_HOME": str(home)}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            for _ in range(1200):
+                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.05)
+            assert server.stdout
+            yield server.stdout
+        finally:
+            server.kill()
+
+
+def printed_link(output: IO[str]) -> str:
+    return next(line.strip() for line in output if "?key=" in line)
+
+
+@contextmanager
 def serving(home: Path, command: Sequence[str] = (sys.executable, "-m", "holdout_core")) -> Iterator[str]:
-    """Start the dashboard on a workspace, and give its address."""
+    """Start the dashboard on a workspace, and give the link that carries its key."""
     port = free_port()
-    server = subprocess.Popen(
-        [*command, "--no-browser", "--port", str(port)],
-        env=os.environ | {"HOLDOUT_HOME": str(home)},
-        stdout=subprocess.DEVNULL,
-    )
-    try:
-        for _ in range(1200):
-            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                break
-            time.sleep(0.05)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        server.kill()
-        server.wait()
+    with running([*command, "--no-browser", "--port", str(port)], home, port) as output:
+        yield printed_link(output)
 
 
 @contextmanager
@@ -141,7 +149,12 @@ class Tab:
 
 
 def open_tab(browser: Browser, address: str, size: tuple[int, int] = (1280, 720), **options: Any) -> Tab:
-    tab = Tab(browser.new_context(viewport={"width": size[0], "height": size[1]}, **options).new_page())
+    """The first tab of a browser that remembers nothing."""
+    return open_tab_in(browser.new_context(viewport={"width": size[0], "height": size[1]}, **options), address)
+
+
+def open_tab_in(context: BrowserContext, address: str) -> Tab:
+    tab = Tab(context.new_page())
 
     def refuse(route: Route) -> None:
         tab.outside.append(route.request.url)

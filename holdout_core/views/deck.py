@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from dataclasses import asdict
 from typing import Any
 
@@ -14,7 +15,15 @@ from holdout_core.views import palette
 from holdout_core.views.scene import Scene
 from holdout_core.views.sheet import MERCATOR_RADIUS_KM, coasts
 
-TILE_HOST = "basemaps.cartocdn.com"
+_OPEN_STYLES = {
+    "light": "https://tiles.openfreemap.org/styles/positron",
+    "dark": "https://tiles.openfreemap.org/styles/dark",
+}
+
+
+def street_style(theme: str) -> str:
+    """The address of the street map's style, for the "light" or "dark" theme."""
+    return os.environ.get("HOLDOUT_MAP_STYLE") or _OPEN_STYLES[theme]
 
 
 class _CompactDeck(pydeck.Deck):
@@ -24,7 +33,7 @@ class _CompactDeck(pydeck.Deck):
 
 
 def deck_of(scene: Scene, height_px: int, aspect: float, tiles: str | None = None) -> pydeck.Deck:
-    """`tiles` is "light" or "dark" for a street map. Without it, the map calls no host."""
+    """`tiles` is the address of a street map's style. Without it, the map calls no host."""
     sheet, view = scene.sheet, scene.view
     per_pixel = view.units_per_pixel(height_px, aspect)
     tiles = tiles if sheet.middle_lon is not None else None
@@ -72,8 +81,8 @@ def deck_of(scene: Scene, height_px: int, aspect: float, tiles: str | None = Non
         where = {"initial_view_state": pydeck.ViewState(lon, lat, zoom, max_zoom=30), "map_style": tiles}
     else:
         camera = pydeck.View("OrthographicView", controller=False, flip_y=False)
-        where = {"initial_view_state": pydeck.ViewState(target=[0, 0, 0], zoom=0), "map_provider": None}
-    return _CompactDeck(layers, [camera], tooltip={"text": "{t}"}, **where)
+        where = {"initial_view_state": pydeck.ViewState(target=[0, 0, 0], zoom=0)}
+    return _CompactDeck(layers, [camera], tooltip={"text": "{t}"}, map_provider=None, **where)
 
 
 def overlay_of(scene: Scene, height_px: int, aspect: float) -> dict[str, Any]:

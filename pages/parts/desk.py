@@ -1,4 +1,4 @@
-"""Whose workspace this is, which study is open, and how controls change it."""
+"""Which study is open, and how controls change it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from holdout_core.editing.settings import with_settings
 from holdout_core.errors import HoldoutError
 from holdout_core.study import Study
 from holdout_core.workspace import studies
-from holdout_core.workspace.access import Server, is_private
-from holdout_core.workspace.home import Workspace, shared_workspace, visitor_workspace
+from holdout_core.workspace.home import Workspace
 from holdout_core.workspace.studies import Stored
+from pages.parts.door import admit_browser
 from pages.parts.shell import inside_shell
 from pages.parts.text import callout, say
 
@@ -28,26 +28,10 @@ def remember(name: str, value: str) -> None:
         st.query_params[name] = value
 
 
-def _workspace() -> Workspace:
-    server = Server(
-        address=st.get_option("server.address"),
-        base_url_path=st.get_option("server.baseUrlPath"),
-        enable_cors=st.get_option("server.enableCORS"),
-        cors_allowed_origins=st.get_option("server.corsAllowedOrigins"),
-        allowed_hosts=st.get_option("server.allowedHosts"),
-        browser_address=st.get_option("browser.serverAddress"),
-    )
-    if is_private(server, st.context.headers.to_dict()):
-        return shared_workspace()
-    workspace, token = visitor_workspace(_remembered("visitor"))
-    remember("visitor", token)
-    return workspace
-
-
 def enter() -> tuple[Workspace, Stored | None]:
     """The first call of every page."""
     inside_shell()
-    workspace = _workspace()
+    workspace = admit_browser().workspace
     study_id = _remembered("study")
     try:
         stored = studies.load(workspace, study_id)

@@ -268,10 +268,12 @@ class Overlay {
     const kmPerPixel = this.view.perPixel * this.data.kmPerUnit
     const power = 10 ** Math.floor(Math.log10(90 * kmPerPixel))
     const barKm = power * [5, 2, 1].find((step) => step * power <= 90.001 * kmPerPixel)
+    // A street map's credit takes the lowest line.
+    const foot = this.data.credited ? height - 14 : height
     Object.assign(pen, { strokeStyle: ink, lineWidth: 1.5 })
-    pen.stroke(new Path2D(`M10 ${height - 13}v5h${barKm / kmPerPixel}v-5`))
-    write(length(barKm), [14, height - 13], "left", 400)
-    this.data.note.split(" · ").forEach((line, n) => write(line, [width - 8, height - 8 - 14 * n], "right", 400))
+    pen.stroke(new Path2D(`M10 ${foot - 13}v5h${barKm / kmPerPixel}v-5`))
+    write(length(barKm), [14, foot - 13], "left", 400)
+    this.data.note.split(" · ").forEach((line, n) => write(line, [width - 8, foot - 8 - 14 * n], "right", 400))
   }
 }
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import streamlit as st
 
 from holdout_core.sites.checked import Sites
 from holdout_core.views import palette
-from holdout_core.views.deck import TILE_HOST, deck_of, overlay_of
+from holdout_core.views.deck import deck_of, overlay_of, street_style
 from holdout_core.views.scene import Scene
 from holdout_core.views.sheet import View, checked_view, sheet_of
 from pages.parts.text import legend
@@ -62,27 +63,34 @@ def show_map(
             elif drawing:
                 drawing.on_gesture({name: value for name, value in gesture.items() if name != "id"})
 
-    tiles = (st.context.theme.type or "light") if st.session_state.get("street_map") else None
+    tiles = _style() if st.session_state.get("street_map") and scene.sheet.middle_lon is not None else None
     data = overlay_of(scene, height, aspect) | {
         "done": answered.get(key, 0),
         "tools": [*(drawing.tools if drawing else ()), "pan"],
         "shapes": drawing.shapes if drawing else [],
         "colours": palette.ROLE,
+        "credited": bool(tiles),
     }
     overlay = st.components.v2.component("map_overlay", html=_SOURCES["html"], css=_SOURCES["css"], js=_SOURCES["js"])
     with st.container(gap="xsmall"):
         with st.container(key=f"map-{key}"):
-            st.pydeck_chart(deck_of(scene, height, aspect, tiles), height=height, alt="Map of the sites")
+            # A chart keeps its last view state, and a flat one has no longitude: each kind needs a chart of its own.
+            with st.container(key=f"{'streets' if tiles else 'flat'}-{key}"):
+                st.pydeck_chart(deck_of(scene, height, aspect, tiles), height=height, alt="Map of the sites")
             overlay(key=f"overlay-{key}", data=data, on_gestures_change=on_gestures)
         if with_legend:
             legend(scene.legend, scene.title)
+
+
+def _style() -> str:
+    return street_style(st.context.theme.type or "light")
 
 
 def street_map_switch(sites: Sites) -> None:
     if sheet_of(sites).middle_lon is None:
         return
     st.toggle(
-        f"Street map (tells `{TILE_HOST}` where you look)",
+        f"Street map (tells `{urlsplit(_style()).hostname or 'this server'}` where you look)",
         st.session_state.get("street_map", False),
         key="street_switch",
         on_change=lambda: st.session_state.update(street_map=st.session_state["street_switch"]),

@@ -97,7 +97,7 @@ def test_cancel_then_a_restart_then_unlock(tmp_path, new_tab, shops):
 
     with serving(tmp_path / "home") as address:
         # Straight to a page of a server that has shown none yet.
-        tab = new_tab(f"{address}/design?{query}")
+        tab = new_tab(address.replace("/?", f"/design?{query}&"))
         expect(tab.page.get_by_role("textbox", name="Buffer widths")).to_be_disabled()
         assert tab.page.get_by_role("button", name="Pick a site").count() == 0
         tab.press("Unlock")

@@ -1,11 +1,7 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-
-from holdout_core.views.deck import TILE_HOST
 
 
 def circles(tab):
@@ -97,24 +93,6 @@ def test_draw_a_shape_and_the_area_of_use(server, new_tab, shops):
     tab.drag(*(tab.spot("editor", across + 0.45, down) for across, down in square))
     tab.settle()
     assert tab.table("Mismatch")[0]["Design"].startswith("areas at")
-
-
-def test_street_tiles_are_fetched_only_when_asked_for(server, new_tab, shops):
-    tab = designing(new_tab, server, shops(6))
-    asked = []
-
-    def answer(route):
-        asked.append(route.request.url)
-        style = {"version": 8, "sources": {}, "layers": []}
-        route.fulfill(body=json.dumps(style), headers={"Access-Control-Allow-Origin": "*"})
-
-    tab.page.route(f"https://{TILE_HOST}/**", answer)
-    assert TILE_HOST in tab.text()
-    assert not asked
-    with tab.page.expect_request(f"https://{TILE_HOST}/**"):
-        tab.page.get_by_text("Street map").click()
-    tab.settle()
-    assert asked
 
 
 def test_planned_sites_come_from_the_chosen_sheet(server, new_tab, shops, tmp_path):

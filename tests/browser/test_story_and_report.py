@@ -52,7 +52,7 @@ def test_one_click_opens_a_story_whose_numbers_are_those_of_the_files(server, ne
 
 def test_a_packed_study_opens_for_a_visitor_who_sees_nothing_else(server, new_tab, shops, tmp_path):
     # A name that is not the loopback's own is what a browser sends through a proxy.
-    team = server.replace("127.0.0.1", "team.localhost")
+    team = server.partition("/?")[0].replace("127.0.0.1", "team.localhost")
     owner = new_tab(server)
     owner.upload(shops(7))
     first = new_tab(team)
@@ -71,6 +71,3 @@ def test_a_packed_study_opens_for_a_visitor_who_sees_nothing_else(server, new_ta
     second.upload(packed)
     second.go("Export")
     assert second.page.locator(".say.body").first.inner_text() == verdict
-
-    # Another browser on the user's own machine shares the user's workspace.
-    assert "900 rows at 300 sites" in new_tab(owner.page.url).text()

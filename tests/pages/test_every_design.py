@@ -16,15 +16,14 @@ from holdout_core.sites.checked import open_sites
 from holdout_core.study import Deployment, changed
 from holdout_core.study.kinds import Disc, Shape
 from holdout_core.workspace import studies
-from holdout_core.workspace.home import shared_workspace
+from holdout_core.workspace.home import owner_key, shared_workspace
 
 APP = Path(__file__).parents[2] / "app.py"
 
 
 @pytest.fixture
-def stored(monkeypatch):
+def stored():
     """Thirty simulated holes of two rows each, on a grid in kilometres."""
-    monkeypatch.setattr("pages.parts.desk.is_private", lambda *_: True)
     random = np.random.RandomState(0)
     x, y = np.repeat(random.uniform(200, 300, (2, 30)), 2, axis=1)
     table = pd.DataFrame({"hole": np.repeat(np.arange(30), 2), "x_km": x, "y_km": y, "depth": [5, 9] * 30})
@@ -46,6 +45,7 @@ def shown(app, page):
 
 def opened(stored):
     app = AppTest.from_file(APP, default_timeout=60)
+    app.query_params["key"] = owner_key()
     app.session_state["kept_study"] = stored.id
     return app.run()
 
@@ -103,6 +103,5 @@ def test_a_matched_design_says_what_it_lacks(stored):
 
 
 @pytest.mark.parametrize("page", ["design", "compare", "explain", "export"])
-def test_an_empty_page_says_what_to_do(page, monkeypatch):
-    monkeypatch.setattr("pages.parts.desk.is_private", lambda *_: True)
+def test_an_empty_page_says_what_to_do(page):
     assert "No sites are open yet" in shown(AppTest.from_file(APP, default_timeout=60).run(), page)

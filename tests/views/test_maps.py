@@ -6,7 +6,7 @@ import pytest
 
 from holdout_core import plan_folds
 from holdout_core.views import maps
-from holdout_core.views.deck import deck_of
+from holdout_core.views.deck import deck_of, street_style
 from holdout_core.views.sheet import View, checked_view, coasts, sheet_of
 
 DISC = {"kind": "discs", "regions": [{"name": "A", "x": 0, "y": 0, "radius_km": 4}]}
@@ -45,8 +45,8 @@ def test_a_map_names_no_host_unless_tiles_are_asked_for():
     sites = plan_at([10, 10.1, 10.2], [50, 50.1, 50], "EPSG:4326").sites
     scene = maps.plain_map(sites, maps.whole_view(sites))
     assert "http" not in deck_of(scene, 400, 1).to_json()
-    tiled = json.loads(deck_of(scene, 400, 1, "light").to_json())
-    assert "cartocdn" in tiled["mapStyle"]
+    tiled = json.loads(deck_of(scene, 400, 1, street_style("light")).to_json())
+    assert tiled["mapStyle"] == "https://tiles.openfreemap.org/styles/positron"
     assert sorted(dot["p"] for dot in tiled["layers"][1]["data"]) == [[10, 50], [10.1, 50.1], [10.2, 50]]
 
 

@@ -21,8 +21,8 @@ from holdout_core.workspace import locks, studies
 from holdout_core.workspace.home import Workspace
 
 _MANIFEST = "spatial-holdout.json"
-# The two files with a line per row are left out: they are large, and the rest remakes them with no refit.
-_LEFT_OUT = ("folds.csv", "predictions.csv")
+# The files with a line per row are left out: they are large, and the rest remakes them with no refit.
+_LEFT_OUT = ("table.csv", "folds.csv", "predictions.csv")
 
 
 class _Manifest(BaseModel):

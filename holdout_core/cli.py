@@ -1,5 +1,6 @@
 """The `holdout` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import io
 import os
 import sys
 from pathlib import Path
@@ -11,11 +12,13 @@ from holdout_core.errors import HoldoutError
 from holdout_core.version import __version__
 
 if TYPE_CHECKING:
+    from holdout_core.designs.plan import Plan
     from holdout_core.result import Result
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 StudyFile = Annotated[Path, typer.Argument(metavar="STUDY", help="A study.toml.")]
 Folder = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write to.")]
+FoldFile = Annotated[str, typer.Option(metavar="all|headline|none", help="The designs and widths in folds.csv.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -60,8 +63,8 @@ def init(
 
 
 @app.command()
-def folds(study: StudyFile, out: Folder) -> None:
-    """Write folds.csv and fold_counts.csv. Nothing is fitted or locked."""
+def folds(study: StudyFile, out: Folder, fold_file: FoldFile = "all") -> None:
+    """Write table.csv, folds.csv and fold_counts.csv. Nothing is fitted or locked."""
     from holdout_core.api import plan_folds
     from holdout_core.assess.checks.data import data_findings
     from holdout_core.assess.checks.folds import fold_findings
@@ -69,11 +72,30 @@ def folds(study: StudyFile, out: Folder) -> None:
     from holdout_core.views.terminal import print_findings, print_plan
 
     plan = plan_folds(study)
+    _announce(plan, fold_file)
     findings = [*fold_findings(plan), *data_findings(plan.sites)]
-    write_folds(plan, out)
+    written = write_folds(plan, out, study, fold_file=fold_file)
     print_plan(plan)
     print_findings(findings)
-    print(f"Wrote folds.csv and fold_counts.csv in {out}")
+    _print_written(written, out)
+
+
+def _announce(plan: "Plan", fold_file: str) -> None:
+    """Before the slow work: refuse a fold file past its limit, or give the size of a large one."""
+    from holdout_core.export.fold_file import size_sentence, splits_to_write
+    from holdout_core.views.terminal import print_sentences
+
+    print_sentences(size_sentence(splits_to_write(plan, fold_file)))
+
+
+def _print_written(names: list[str], out: Path) -> None:
+    from holdout_core.export.folder import SPARE_TABLE_NAME
+    from holdout_core.wording import listed
+
+    if SPARE_TABLE_NAME in names:
+        print(f"Your own table.csv is left as it is. `row` counts the lines of {SPARE_TABLE_NAME}.")
+    what = "the tables, summary.json and report.html" if "summary.json" in names else listed(names)
+    print(f"Wrote {what} in {out}")
 
 
 @app.command()
@@ -82,20 +104,21 @@ def run(
     out: Folder,
     gate: Annotated[bool, typer.Option("--gate", help="Exit 3 if the verdict is hold.")] = False,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to fit on.")] = None,
+    fold_file: FoldFile = "all",
 ) -> None:
     """Lock the study, fit every fold, and write the tables, summary and report."""
     from holdout_core.export.folder import write_results
     from holdout_core.views.terminal import print_result
 
-    result = _fit(study, out, scheduler)
-    write_results(result, out, study)
+    result = _fit(study, out, scheduler, fold_file)
+    written = write_results(result, out, study, fold_file=fold_file)
     print_result(result)
-    print(f"Wrote the tables, summary.json and report.html in {out}")
+    _print_written(written, out)
     if gate and result.verdict == "hold":
         raise typer.Exit(3)
 
 
-def _fit(study: Path, out: Path | None = None, scheduler: str | None = None) -> "Result":
+def _fit(study: Path, out: Path | None = None, scheduler: str | None = None, fold_file: str = "none") -> "Result":
     from holdout_core.export.folder import check_folder
     from holdout_core.run import check_runnable, cost_of, plan_study, run_plan
     from holdout_core.study import read_study
@@ -107,6 +130,7 @@ def _fit(study: Path, out: Path | None = None, scheduler: str | None = None) -> 
     if out:
         check_folder(settings, out, study)
     plan = plan_study(settings, workspace)
+    _announce(plan, fold_file)
     check_runnable(plan)
     print(f"Headline: {plan.headline.label}. {cost_sentence(*cost_of(plan))}")
     return with_progress_bar(run_plan(plan, workspace, scheduler=scheduler))
@@ -116,11 +140,12 @@ def _fit(study: Path, out: Path | None = None, scheduler: str | None = None) -> 
 def pack(study: StudyFile, out: Annotated[Path, typer.Option(metavar="ZIP", help="The zip to write.")]) -> None:
     """Put a study, its data, locks and results in one zip. It is run first if it has not been."""
     from holdout_core import bundle
-    from holdout_core.files import staged
+    from holdout_core.files import check_writable, staged
     from holdout_core.workspace.home import shared_workspace
 
     if out.exists() and not (out.is_file() and bundle.is_bundle(out.read_bytes())):
         raise HoldoutError(f'"{out}" is there already, and is not a packed study. Choose another name.')
+    check_writable(out.parent)
     result = _fit(study)
     with staged(out) as scratch:
         with scratch.open("wb") as file:
@@ -130,19 +155,26 @@ def pack(study: StudyFile, out: Annotated[Path, typer.Option(metavar="ZIP", help
 
 
 @app.command()
-def unpack(archive: Annotated[Path, typer.Argument(metavar="ZIP", exists=True, dir_okay=False)], out: Folder) -> None:
+def unpack(
+    archive: Annotated[Path, typer.Argument(metavar="ZIP", exists=True, dir_okay=False)],
+    out: Folder,
+    fold_file: FoldFile = "all",
+) -> None:
     """Open a colleague's zip: it joins the dashboard's studies, and its files are written to a folder."""
     from holdout_core import bundle
-    from holdout_core.export.folder import write_results
+    from holdout_core.export.folder import check_folder, write_results
     from holdout_core.run import plan_study, run_plan
     from holdout_core.views.terminal import print_result, with_progress_bar
     from holdout_core.workspace.home import shared_workspace
 
     stored = bundle.unpack(archive.read_bytes(), shared_workspace())
-    result = with_progress_bar(run_plan(plan_study(stored.study, stored.workspace), stored.workspace, stored.lock_id))
-    write_results(result, out)
+    check_folder(stored.study, out)
+    plan = plan_study(stored.study, stored.workspace)
+    _announce(plan, fold_file)
+    result = with_progress_bar(run_plan(plan, stored.workspace, stored.lock_id))
+    written = write_results(result, out, fold_file=fold_file)
     print_result(result)
-    print(f"Wrote the tables, summary.json and report.html in {out}")
+    _print_written(written, out)
 
 
 @app.command()
@@ -159,6 +191,9 @@ def crs(words: Annotated[list[str], typer.Argument(help="Such as: british nation
 def main() -> None:
     # The fits use every core in their own processes. Idle threads of linear algebra would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A pipe on Windows, or a bare server, may have an encoding that lacks a letter of a site's name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except HoldoutError as error:

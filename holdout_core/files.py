@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +25,15 @@ def writing(path: Path) -> Iterator[None]:
             f'Could not write "{path.name}": {error.strerror or error}. Free some disk space or choose a '
             "folder that can be written to, then try again. What was saved before is whole."
         ) from error
+
+
+def check_writable(folder: Path) -> None:
+    """Fail now if files could not be made in a folder, which need not exist yet. Nothing is left behind."""
+    try:
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists() or path.is_symlink())
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise HoldoutError(f'Cannot write in "{folder}": {error.strerror}. Choose another folder.') from error
 
 
 @contextmanager

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from holdout_core import bundle
-from holdout_core.export.folder import Writer, as_bytes, csv_writer, result_files
+from holdout_core import bundle, limits
+from holdout_core.export.fold_file import fold_lines, size_sentence
+from holdout_core.export.folder import Writer, as_bytes, result_files, zip_folds
 from holdout_core.export.snippets import python_snippet, r_snippet
-from holdout_core.export.tables import fold_rows
 from holdout_core.views import sentences, tables
 from pages.parts.desk import Controls, open_study
 from pages.parts.figures import show_table
@@ -17,12 +17,11 @@ from pages.parts.running import result_of
 from pages.parts.text import callout, say, show_findings
 
 TITLE = "Can this score be released?"
-# A longer fold file is sent compressed, since the server must hold a download whole.
-MOST_PLAIN_LINES = 2_000_000
 OTHER_FILES = {
     "scores.csv": "Scores by design and width",
     "region_scores.csv": "Scores by region",
     "predictions.csv": "Predictions",
+    "table.csv": "Table as read",
     "fold_counts.csv": "Rows in each fold",
     "breakdowns.csv": "Breakdowns",
     "confusion.csv": "Confusion matrix",
@@ -37,12 +36,13 @@ plan = result.plan
 files = result_files(result, lambda path: Path(path.name))
 
 
-def download(label: str, name: str, write: Writer, compressed: bool = False, primary: bool = False) -> None:
+def download(label: str, name: str, write: Writer, primary: bool = False, disabled: bool = False) -> None:
     """The file is made only when the button is pressed."""
     st.download_button(
         label,
-        partial(as_bytes, write, compressed),
-        name + ".gz" * compressed,
+        partial(as_bytes, write),
+        name,
+        disabled=disabled,
         on_click="ignore",
         type="primary" if primary else "secondary",
         icon=":material/download:",
@@ -76,8 +76,19 @@ with folds:
         format_func=[*labels, "All designs and widths"].__getitem__,
     )
     splits = plan.splits if chosen < 0 else [plan.splits[chosen]]
-    lines = len(plan.sites) * sum(len(split.folds) for split in splits)
-    download("Folds", "folds.csv", csv_writer(partial(fold_rows, splits)), compressed=lines > MOST_PLAIN_LINES)
+    example = plan.headline if chosen < 0 else splits[0]
+    too_long = fold_lines(splits) > limits.MAX_DOWNLOADED_FOLD_LINES
+    if too_long:
+        callout(
+            "warn",
+            f"These folds take {fold_lines(splits):,} lines, and a download may have "
+            f"{limits.MAX_DOWNLOADED_FOLD_LINES:,}.",
+            "Choose one design and width with fewer folds. Or download the study file below: from it, the command "
+            f"holdout folds writes up to {limits.MAX_FOLD_LINES:,} lines.",
+        )
+    else:
+        say(size_sentence(splits), "quiet")
+    download("Folds and table", "folds.zip", partial(zip_folds, splits, example), disabled=too_long)
 with packed:
     st.subheader("For a colleague")
     say("The study with its data, locks and fits. Uploaded on Sites, it opens with no refit.", "quiet")
@@ -91,8 +102,13 @@ with st.container(horizontal=True):
             download(label, name, files[name])
 
 st.header("Use the folds")
+say(
+    "Unzip Folds and table, and run either program in that folder: both are in the zip. The folds count the rows "
+    "of table.csv, which is your table as it was read, so use it in place of your own file.",
+    "quiet",
+)
 for tab, language, snippet in zip(st.tabs(["Python", "R"]), ("python", "r"), (python_snippet, r_snippet), strict=True):
-    tab.code(snippet(plan.headline if chosen < 0 else splits[0]), language)
+    tab.code(snippet(example), language)
 
 st.header("History of locks")
 show_table(tables.lock_table(result.locks, result.lock.id))

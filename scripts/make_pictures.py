@@ -11,7 +11,7 @@ import pandas as pd
 from holdout_core import plan_folds
 from holdout_core.views import maps
 from holdout_core.views.picture import picture_of
-from holdout_core.views.report import svg_of
+from holdout_core.views.svg import svgs_of
 from scripts.browser import ROOT, chromium, open_tab, serving
 
 FOLDER = ROOT / "docs" / "pictures"
@@ -36,7 +36,7 @@ def designs() -> None:
         settings = {"buffers_km": [7], "designs": {kind: {"kind": kind, **keys}}, "simulated": True}
         split = plan_folds(table, x="x", y="y", crs="km", deployment={"distance_km": 7}, **settings).splits[0]
         scene = maps.role_map(split, split.folds[0], maps.whole_view(split.sites))
-        (FOLDER / f"design-{kind}.svg").write_text(svg_of(picture_of(scene, 240, 170), 240))
+        (FOLDER / f"design-{kind}.svg").write_text(svgs_of([picture_of(scene, 240, 170)], 240)[0])
 
 
 def pages(home: Path) -> None:

@@ -1,4 +1,5 @@
 import errno
+import io
 import json
 import subprocess
 import sys
@@ -8,9 +9,11 @@ import pandas as pd
 import pytest
 
 from holdout_core import limits
+from holdout_core.views.terminal import print_sentences
 from tests.builders import CLUSTERS, ROWS, contents, discs, in_degrees, saved_study, survey
 
 COLUMNS = {
+    "table.csv": "site_id lon lat area income sales",
     "folds.csv": "design buffer_km repeat fold row site x y role",
     "fold_counts.csv": "design buffer_km repeat fold train buffer test unused min_gap_km feasible",
     "predictions.csv": "design buffer_km repeat fold row observed predicted distance_km",
@@ -35,14 +38,15 @@ def test_init_then_run_writes_every_public_file(holdout, tmp_path, monkeypatch):
     summary = json.loads(Path("out/summary.json").read_text(), parse_constant=pytest.fail)
     assert summary.keys() >= {"format", "verdict", "headline", "expected", "findings", "locks", "data", "versions"}
     assert summary["headline"]["design"] == "clusters"
-    assert "</html>" in Path("out/report.html").read_text(encoding="utf-8")
+    report = Path("out/report.html").read_text(encoding="utf-8")
+    assert "</html>" in report and "<svg" in report
 
 
 def test_folds_needs_no_target_and_locks_nothing(holdout, tmp_path, home):
     survey().to_csv(tmp_path / "sites.csv", index=False)
     (tmp_path / "study.toml").write_text('[data]\npath = "sites.csv"\nx = "x"\ny = "y"\ncrs = "km"\n')
     assert holdout("folds", tmp_path / "study.toml", "--out", tmp_path / "out").code == 0
-    assert contents(tmp_path / "out").keys() == {"folds.csv", "fold_counts.csv"}
+    assert {path.name for path in tmp_path.glob("out/[!.]*")} == {"table.csv", "folds.csv", "fold_counts.csv"}
     assert contents(home) == {}
 
 
@@ -111,7 +115,7 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(holdout, tmp_path, monkeyp
         assert (done.code, "No space left" in done.said) == (2, True)
         assert contents(out) == before
         assert not list(home.rglob(".partial-*"))
-    assert writes == len(before)
+    assert writes > len(list(out.glob("[!.]*")))
     assert contents(out)["scores.csv"] != before["scores.csv"]
 
 
@@ -132,3 +136,31 @@ def test_two_commands_at_once_share_one_lock(holdout, tmp_path, home, no_report)
     assert len(list(home.glob("locks/*/*"))) == 1
     holdout("run", study, "--out", tmp_path / "alone")
     assert contents(tmp_path / "out") == contents(tmp_path / "alone")
+
+
+@pytest.mark.parametrize("command", ["run", "pack"])
+def test_a_folder_that_cannot_be_written_to_is_found_before_the_fit(command, holdout, tmp_path, home, grown):
+    done = holdout(command, saved_study(tmp_path), "--out", tmp_path / "sites.csv" / "out")
+    assert (done.code, "Cannot write in" in done.said, grown, contents(home)) == (2, True, [], {})
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_the_gate_keeps_its_verdict_in_any_encoding(encoding, holdout, tmp_path, monkeypatch, no_report):
+    pipe = io.TextIOWrapper(io.BytesIO(), encoding, write_through=True)
+    monkeypatch.setattr(sys, "stdout", pipe)
+    study = saved_study(tmp_path, designs={"Łódź": ROWS["rows"]})
+    assert holdout("run", study, "--out", tmp_path / "Łódź", "--gate").code == 3
+    print_sentences("−12%")
+    assert b"\\u0141" in pipe.buffer.getvalue() and pipe.buffer.getvalue().split()[-1] == b"-12%"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces ulimit -v")
+def test_a_limit_on_address_space_costs_only_the_pictures(tmp_path):
+    study, out = saved_study(tmp_path, designs=ROWS), tmp_path / "out"
+    limited = ["sh", "-c", 'ulimit -v 8000000 && exec "$@"', "sh", sys.executable, "-m", "holdout_core"]
+    done = subprocess.run([*limited, "run", study, "--out", out, "--gate"], capture_output=True, text=True)
+    assert done.returncode == 3, done.stderr
+    assert len(pd.read_csv(out / "predictions.csv")) == 60
+    report = (out / "report.html").read_text("utf-8")
+    assert "History of locks" in report
+    assert ("<svg" in report) != ("could not be drawn" in report and "no pictures" in done.stderr)

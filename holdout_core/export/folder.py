@@ -1,26 +1,32 @@
 """Writing a run's files: all are made first, and only then take the place of the earlier ones."""
 
-import gzip
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZipFile
 
+from holdout_core.designs.fold import Split
 from holdout_core.designs.plan import Plan
 from holdout_core.errors import HoldoutError
+from holdout_core.export.fold_file import splits_to_write
+from holdout_core.export.ownership import CLASS_FILES, FOLD_FILES, SCORE_FILES, STUDY_MARK, Contents, contents_of
+from holdout_core.export.replacing import digest, replace_files, settled, was_written_to
+from holdout_core.export.snippets import python_snippet, r_snippet
 from holdout_core.export.summary import summary_json
-from holdout_core.export.tables import Pieces, fold_tables, result_tables, write_csv
-from holdout_core.files import path_from, staged
+from holdout_core.export.tables import Pieces, fold_rows, fold_tables, result_tables, write_csv
+from holdout_core.files import check_writable, path_from, staged
 from holdout_core.result import Result
 from holdout_core.study import Study, paths_in, study_toml, with_paths
 from holdout_core.views.report import report_html
 
 Writer = Callable[[IO[bytes]], object]
-_MARK = "# Written by Spatial Holdout, with every default filled in.\n"
-_CLASS_FILES = ("class_counts.csv", "confusion.csv")
-_FOLD_FILES = ("folds.csv", "fold_counts.csv")
-_SCORE_FILES = ("predictions.csv", "scores.csv", "region_scores.csv", "breakdowns.csv", "summary.json", "report.html")
+FILES_OF_FOLDS = ("table.csv", *FOLD_FILES)
+FILES_OF_RUN = (*FILES_OF_FOLDS, *SCORE_FILES, *CLASS_FILES, "summary.json", "report.html", "study.toml")
+# What table.csv is called in a folder where a file of the user's has that name.
+SPARE_TABLE_NAME = "table_as_read.csv"
 
 
 def csv_writer(make: Callable[[], Pieces]) -> Writer:
@@ -28,7 +34,7 @@ def csv_writer(make: Callable[[], Pieces]) -> Writer:
 
 
 def filled_study(study: Study, move: Callable[[Path], Path]) -> str:
-    return _MARK + study_toml(with_paths(study, move))
+    return STUDY_MARK + "\n" + study_toml(with_paths(study, move))
 
 
 def result_files(result: Result, move: Callable[[Path], Path]) -> dict[str, Writer]:
@@ -42,61 +48,104 @@ def result_files(result: Result, move: Callable[[Path], Path]) -> dict[str, Writ
     return files | {name: partial(lambda make, file: file.write(make().encode()), make) for name, make in texts.items()}
 
 
-def as_bytes(write: Writer, compressed: bool = False) -> bytes:
+def as_bytes(write: Writer) -> bytes:
     content = io.BytesIO()
-    if compressed:
-        with gzip.open(content, "wb", compresslevel=1) as file:
-            packed: Any = file
-            write(packed)
-    else:
-        write(content)
+    write(content)
     return content.getvalue()
 
 
-def check_folder(study: Study, folder: Path, source: Path | None = None) -> None:
-    """Refuse a folder in which the output would replace something that the user wrote."""
+def zip_folds(splits: Sequence[Split], example: Split, file: IO[bytes]) -> None:
+    """A fold file with the table whose rows it counts, and programs that use the folds of `example`."""
+    tables = fold_tables(splits)
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name in ("table.csv", "folds.csv"):
+            with archive.open(name, "w", force_zip64=True) as member:
+                write_csv(tables[name](), member)
+        archive.writestr("use_folds.py", python_snippet(example))
+        archive.writestr("use_folds.R", r_snippet(example))
+
+
+def check_folder(study: Study, folder: Path, source: Path | None = None, names: Collection[str] = FILES_OF_RUN) -> None:
+    """Refuse a folder that cannot be written to, or in which the output would replace a file of the user's."""
     if folder.exists() and not folder.is_dir():
         raise HoldoutError(f'"{folder}" is a file. Give a folder to write to.')
-    _spare_inputs(study, folder)
-    other = folder / "study.toml"
-    if other.is_file() and not _is_source(other, source) and not other.read_bytes().startswith(_MARK[:-1].encode()):
-        raise HoldoutError(f'The output would replace your own "{other}". Write to another folder.')
+    check_writable(folder)
+    with settled(folder) if was_written_to(folder) else nullcontext():
+        _names_in(_contents(study, folder, source), names, source)
 
 
-def _spare_inputs(study: Study, folder: Path) -> None:
-    # Letter case aside, as many disks have it.
-    outputs = {str(folder.resolve() / name).lower() for name in (*_FOLD_FILES, *_SCORE_FILES, *_CLASS_FILES)}
-    for path in paths_in(study):
-        if outputs & {str(path.resolve()).lower(), str(path.parent.resolve() / path.name).lower()}:
-            raise HoldoutError(f'The output would replace the input "{path.name}". Write to another folder.')
+def _contents(study: Study, folder: Path, source: Path | None) -> Contents:
+    return contents_of(folder, [*paths_in(study), *([source] if source else [])])
 
 
-def _is_source(path: Path, source: Path | None) -> bool:
-    return source is not None and path.resolve() == source.resolve()
+def _names_in(contents: Contents, names: Collection[str], source: Path | None) -> dict[str, str]:
+    """The name that each file takes in a folder. The study file that was run is not written again."""
+    taken = {name: name for name in names}
+    if contents.is_users("table.csv"):
+        taken["table.csv"] = SPARE_TABLE_NAME
+    if source and source.resolve() == (contents.folder / "study.toml").resolve():
+        taken.pop("study.toml", None)
+    contents.check_free(taken.values())
+    return taken
 
 
-def _write(files: dict[str, Writer], folder: Path, outdated: Iterable[str] = ()) -> None:
+def _write(files: dict[str, Writer], plan: Plan, folder: Path, source: Path | None, fold_file: str) -> list[str]:
+    if splits := splits_to_write(plan, fold_file):
+        files["folds.csv"] = csv_writer(partial(fold_rows, splits))
+    else:
+        del files["folds.csv"]
+    check_folder(plan.study, folder, source, files)
     with staged(folder / "output") as scratch:
         scratch.mkdir()
         for name, write in files.items():
             with (scratch / name).open("wb") as file:
                 write(file)
-        for name in outdated:
-            (folder / name).unlink(missing_ok=True)
-        for name in files:
-            (scratch / name).replace(folder / name)
+        # The folder is looked at again, as another command may have written to it meanwhile.
+        with settled(folder):
+            contents = _contents(plan.study, folder, source)
+            names = _names_in(contents, files, source)
+            for name in files:
+                if name in names:
+                    (scratch / name).rename(scratch / names[name])
+                else:
+                    (scratch / name).unlink()
+            digests = {name: digest(scratch / name) for name in names.values()}
+            replace_files(folder, contents.earlier, scratch, contents.kept | digests)
+    return list(names.values())
 
 
-def write_folds(plan: Plan, folder: Path) -> None:
-    _spare_inputs(plan.study, folder)
-    _write({name: csv_writer(make) for name, make in fold_tables(plan.splits).items()}, folder)
+def write_folds(plan: Plan, folder: Path, source: Path | None = None, *, fold_file: str = "all") -> list[str]:
+    """Write the files that need no fit, in place of all earlier output, and give their names."""
+    files = {name: csv_writer(make) for name, make in fold_tables(plan.splits).items()}
+    return _write(files, plan, folder, source, fold_file)
 
 
-def write_results(result: Result, folder: str | Path, source: Path | None = None) -> None:
-    """Write every file of a result. The study file that it was run from, `source`, is never replaced."""
+def write_results(
+    result: Result, folder: str | Path, source: Path | None = None, *, fold_file: str = "all"
+) -> list[str]:
+    """Write every file of a result, in place of all earlier output in the folder.
+
+    Parameters
+    ----------
+    result : Result
+        What `evaluate` returned.
+    folder : str or Path
+        It is made if need be. Files of your own in it are left alone.
+    source : Path, optional
+        The study file that was run, which is never replaced.
+    fold_file : {"all", "headline", "none"}
+        The designs and widths that folds.csv holds. With "none" it is not written.
+
+    Returns
+    -------
+    list of str
+        The names of the files written.
+
+    Raises
+    ------
+    HoldoutError
+        If folds.csv would pass its limit, a file of yours would be replaced, or the folder cannot be
+        written to. The earlier files are then as they were.
+    """
     folder = Path(folder)
-    check_folder(result.plan.study, folder, source)
-    files = result_files(result, partial(path_from, folder))
-    if _is_source(folder / "study.toml", source):
-        del files["study.toml"]
-    _write(files, folder, outdated=set(_CLASS_FILES) - set(files))
+    return _write(result_files(result, partial(path_from, folder)), result.plan, folder, source, fold_file)

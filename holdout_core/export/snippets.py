@@ -1,49 +1,49 @@
-"""Short programs that use an exported fold file."""
+"""Short programs that fit a model on the exported table and folds, and print the counts and the pooled score."""
 
 import json
+from collections.abc import Callable
+from importlib.resources import files
 
-import pandas as pd
+from jinja2 import Environment, StrictUndefined
 
 from holdout_core.designs.fold import Split
-from holdout_core.export.tables import as_text
-
-
-def _quoted(split: Split) -> tuple[str, str]:
-    """The table's file name and the design's name, as string literals that both languages read."""
-    path = split.sites.data.path
-    design = as_text(pd.Series([split.design]))[0]
-    return json.dumps(path.name if path else "sites.csv", ensure_ascii=False), json.dumps(design, ensure_ascii=False)
+from holdout_core.export.clean_table import column_kind
+from holdout_core.export.tables import cell_text
 
 
 def python_snippet(split: Split) -> str:
-    table, design = _quoted(split)
-    return f"""\
-import pandas as pd
-
-sites = pd.read_csv({table})  # `row` counts its data rows from 0
-folds = pd.read_csv("folds.csv", dtype={{"design": str, "fold": str}}, keep_default_na=False)
-folds = folds[(folds.design == {design}) & (folds.buffer_km == {split.buffer_km!r})]
-
-cv = [
-    (fold.row[fold.role == "train"].to_numpy(), fold.row[fold.role == "test"].to_numpy())
-    for _, fold in folds.groupby(["repeat", "fold"], sort=False)
-    if {{"train", "test"}} <= set(fold.role)
-]
-# sklearn.model_selection.cross_validate(model, X, y, cv=cv)
-"""
+    return _snippet("use_folds.py.jinja", split, lambda text: json.dumps(text, ensure_ascii=False))
 
 
 def r_snippet(split: Split) -> str:
-    table, design = _quoted(split)
-    return f"""\
-sites <- read.csv({table})
-folds <- read.csv("folds.csv", na.strings = "", check.names = FALSE)
-folds <- folds[folds$design == {design} & folds$buffer_km == {split.buffer_km!r}, ]
+    return _snippet("use_folds.R.jinja", split, _r_string)
 
-# `row` counts from 0, and R from 1.
-by_fold <- split(folds, list(folds[["repeat"]], folds$fold), drop = TRUE)
-by_fold <- Filter(function(f) all(c("train", "test") %in% f$role), by_fold)
-train <- lapply(by_fold, function(f) f$row[f$role == "train"] + 1L)
-test <- lapply(by_fold, function(f) f$row[f$role == "test"] + 1L)
-# caret::trainControl(index = train, indexOut = test)
-"""
+
+def _r_string(text: str) -> str:
+    """In ASCII, since R reads a script in the machine's own encoding."""
+    quoted = json.dumps(text, ensure_ascii=False)
+    return "".join(letter if letter.isascii() else f"\\U{{{ord(letter):x}}}" for letter in quoted)
+
+
+def _snippet(template: str, split: Split, string: Callable[[str], str]) -> str:
+    sites, data = split.sites, split.sites.data
+
+    def literal(name: str) -> str:
+        return string(cell_text(name))
+
+    def features(*kinds: str) -> str:
+        names = data.features or (data.x, data.y)
+        return ", ".join(literal(name) for name in names if column_kind(sites, name) in kinds)
+
+    environment = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
+    return environment.from_string((files("holdout_core.export") / template).read_text("utf-8")).render(
+        rows=len(sites),
+        design=literal(split.design),
+        buffer_km=float(split.buffer_km),
+        target=literal(data.target) if data.target else None,
+        has_classes=bool(sites.classes),
+        numbers=features("number", "date"),
+        dates=features("date"),
+        labels=features("text"),
+        lost=bool(split.lost),
+    )

@@ -10,6 +10,7 @@ from pyarrow import csv
 
 from holdout_core.assess.breakdowns import confusion
 from holdout_core.designs.fold import ROLES, Split
+from holdout_core.export.clean_table import clean_table
 from holdout_core.fitting.tally import Predictions
 from holdout_core.result import Result
 
@@ -30,10 +31,18 @@ def as_text(cells: pd.Series) -> pd.Series:
     return cells.mask(runs & ~cells.str.fullmatch(_NUMBER), "'" + cells) if runs.any() else cells
 
 
+def cell_text(text: str) -> str:
+    """A name or a cell as the files have it."""
+    return as_text(pd.Series([text]))[0]
+
+
 def write_csv(pieces: Pieces, file: IO[bytes]) -> None:
     for number, piece in enumerate(pieces):
-        columns = {name: pa.Array.from_pandas(as_text(cells)) for name, cells in piece.items()}
-        csv.write_csv(pa.table(columns), file, csv.WriteOptions(include_header=not number, batch_size=16_384))
+        columns = [pa.array(as_text(cells), from_pandas=True) for _, cells in piece.items()]
+        is_first = number == 0
+        names = as_text(piece.columns.to_series()) if is_first else piece.columns
+        options = csv.WriteOptions(include_header=is_first, batch_size=16_384)
+        csv.write_csv(pa.table(columns, list(names)), file, options)
 
 
 def _same(value: str, rows: int) -> pd.Categorical:
@@ -80,7 +89,11 @@ def prediction_rows(tested: Predictions) -> pd.DataFrame:
 
 
 def fold_tables(splits: Sequence[Split]) -> dict[str, Callable[[], Pieces]]:
-    return {"folds.csv": lambda: fold_rows(splits), "fold_counts.csv": lambda: [fold_counts(splits)]}
+    return {
+        "table.csv": lambda: [clean_table(splits[0].sites)],
+        "folds.csv": lambda: fold_rows(splits),
+        "fold_counts.csv": lambda: [fold_counts(splits)],
+    }
 
 
 def result_tables(result: Result) -> dict[str, Callable[[], Pieces]]:

@@ -1,6 +1,7 @@
 """report.html: one page with no script and nothing to fetch, drawn by the dashboard's own charts."""
 
-import re
+import logging
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
@@ -8,6 +9,7 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from holdout_core.designs.advice import ASSUMPTION
+from holdout_core.errors import HoldoutError
 from holdout_core.result import Result
 from holdout_core.sites.coordinates import crs_name
 from holdout_core.views import maps, sentences, tables
@@ -15,16 +17,12 @@ from holdout_core.views.picture import picture_of
 from holdout_core.views.plan_charts import distance_chart
 from holdout_core.views.scene import Scene
 from holdout_core.views.story import story
+from holdout_core.views.svg import svgs_of
 from holdout_core.views.vega import Spec
 
 _MOST_LINES = 60
-_CONFIG = {
-    "font": "sans-serif",
-    "axis": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal", "gridColor": "#eceef0"},
-    "legend": {"labelFontSize": 11},
-    "text": {"fontSize": 12},
-    "view": {"stroke": None},
-}
+_WIDTH_PX = 680
+_NO_PICTURE = Markup('<p class="quiet">This picture could not be drawn on the machine that wrote the report.</p>')
 # Each part of the record, the findings that belong to it, and what to say when there are none.
 _RECORD = {
     "Coordinate quality": ("coordinate-quality", "No coarse, stray or 0, 0 coordinates were found."),
@@ -33,24 +31,28 @@ _RECORD = {
 }
 
 
-def svg_of(spec: Spec, width_px: int, number: int = 0) -> str:
-    import vl_convert
-
-    sized = {"width": width_px, "autosize": {"type": "fit", "contains": "padding"}} if "width" not in spec else {}
-    svg = vl_convert.vegalite_to_svg(spec | sized | {"config": _CONFIG}, allowed_base_urls=[])
-    # Every chart numbers its clip paths from 1, and they share one page.
-    return re.sub(r'(<clipPath id="|clip-path="url\(#)clip', rf"\1chart{number}-clip", svg)
+def _draw(figures: list[dict[str, Any]]) -> None:
+    """Give each figure its picture. The words and tables are worth having without them."""
+    try:
+        svgs = svgs_of([figure["spec"] for figure in figures], _WIDTH_PX)
+    except HoldoutError as error:
+        logging.getLogger(__name__).warning("report.html has its words and tables, but no pictures. %s", error)
+        for figure in figures:
+            figure.update(svg=_NO_PICTURE, legend=[])
+    else:
+        for figure, svg in zip(figures, svgs, strict=True):
+            figure.update(svg=Markup(svg))
 
 
 def report_html(result: Result) -> str:
     plan, sites = result.plan, result.plan.sites
-    drawn: list[str] = []
+    figures: list[dict[str, Any]] = []
 
-    def figure(picture: Scene | Spec, width_px: int = 680) -> dict[str, Any]:
+    def figure(picture: Scene | Spec) -> dict[str, Any]:
         scene = picture if isinstance(picture, Scene) else None
-        spec = picture_of(picture, width_px, 300) if isinstance(picture, Scene) else picture
-        drawn.append(svg_of(spec | {"height": min(spec["height"], 340)}, width_px, len(drawn)))
-        return {"svg": Markup(drawn[-1]), "legend": scene.legend if scene else []}
+        spec = picture_of(picture, _WIDTH_PX, 300) if isinstance(picture, Scene) else picture
+        figures.append({"spec": spec | {"height": min(spec["height"], 340)}, "legend": scene.legend if scene else []})
+        return figures[-1]
 
     slides = [make() for make in story(result).values()] if plan.headline.has_score else []
     checks = {
@@ -65,7 +67,8 @@ def report_html(result: Result) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     template = environment.from_string((files("holdout_core.views") / "report.html").read_text("utf-8"))
     compared = [*filter(None, [plan.random]), *plan.widths_of(plan.headline.design)]
-    return template.render(
+    render = partial(
+        template.render,
         result=result,
         data=sites.data,
         about=f"{sentences.rows_at_sites(sites)}, in {crs_name(sites.ground.crs)}",
@@ -93,3 +96,5 @@ def report_html(result: Result) -> str:
         limits=sentences.LIMITS,
         most_lines=_MOST_LINES,
     )
+    _draw(figures)
+    return render()

@@ -13,6 +13,9 @@ from holdout_core.result import Result
 from holdout_core.run import Step
 from holdout_core.views import sentences, tables
 
+# Not every terminal has the typographer's signs, and a number must stay readable on all.
+_PLAIN_SIGNS = str.maketrans("−–×", "--x")
+
 
 def with_progress_bar(steps: Iterable[Step]) -> Result:
     columns = TextColumn("Fitting"), BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
@@ -26,8 +29,14 @@ def with_progress_bar(steps: Iterable[Step]) -> Result:
     return step.result
 
 
+def print_sentences(*lines: str) -> None:
+    """Each on a line of its own. Empty ones are left out."""
+    for line in filter(None, lines):
+        print(line.translate(_PLAIN_SIGNS), flush=True)
+
+
 def _print_table(table: pd.DataFrame) -> None:
-    print(f"\n{table.to_string(index=False)}\n")
+    print_sentences(f"\n{table.to_string(index=False)}\n")
 
 
 def print_plan(plan: Plan) -> None:
@@ -39,7 +48,7 @@ def print_plan(plan: Plan) -> None:
 
 def print_findings(findings: Iterable[Finding]) -> None:
     for finding in worst_first(findings):
-        print(f"{finding.level.upper()} [{finding.code}] {finding.message} {finding.remedy}")
+        print_sentences(f"{finding.level.upper()} [{finding.code}] {finding.message} {finding.remedy}")
 
 
 def print_result(result: Result) -> None:
@@ -47,6 +56,7 @@ def print_result(result: Result) -> None:
         print("This data is simulated.")
     _print_table(tables.score_table(result).iloc[:, :8])
     skill = sentences.skill_sentence(result.plan.headline, result.headline)
-    print(*filter(None, [sentences.result_sentence(result), sentences.expected_sentence(result), skill]), "", sep="\n")
+    print_sentences(sentences.result_sentence(result), sentences.expected_sentence(result), skill)
+    print()
     print_findings(result.findings)
-    print(sentences.verdict_sentence(result))
+    print_sentences(sentences.verdict_sentence(result))

@@ -1,5 +1,6 @@
 import io
 import re
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ def shows_training_dots(tab, key):
     return (np.abs(pixels - palette.rgba(palette.ROLE["train"])[:3]).max(axis=2) < 12).sum() > 100
 
 
-def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops):
+def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops, tmp_path):
     tab = new_tab(server)
     tab.upload(shops(seed=1, count=1400))
     assert "4,200 rows at 1,400 sites" in tab.text()
@@ -58,10 +59,10 @@ def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops):
     tab.choose("Region", "B")
     on_screen = [tab.page.locator(f".st-key-width-{n} .counts").inner_text() for n in range(3)]
     tab.go("Export")
-    headline = pd.read_csv(tab.download("Folds"))
+    headline = pd.read_csv(ZipFile(tab.download("Folds and table")).extract("folds.csv", tmp_path))
     assert set(headline["buffer_km"]) == {4}
     tab.choose("A role for every row", "All designs")
-    folds = pd.read_csv(tab.download("Folds"), dtype={"fold": str})
+    folds = pd.read_csv(ZipFile(tab.download("Folds and table")).extract("folds.csv", tmp_path), dtype={"fold": str})
     for width, shown in zip((0, 4, 9), on_screen, strict=True):
         roles = folds[(folds["fold"] == "B") & (folds["buffer_km"] == width)]["role"]
         assert shown.split() == [

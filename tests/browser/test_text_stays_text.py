@@ -1,3 +1,5 @@
+from zipfile import ZipFile
+
 import pandas as pd
 import tomli_w
 
@@ -57,7 +59,7 @@ def test_marked_up_names_show_literally_everywhere(server, new_tab, shops, tmp_p
         shows()
     tab.go("Export")
     shows(DESIGN)
-    folds = pd.read_csv(tab.download("Folds"))
+    folds = pd.read_csv(ZipFile(tab.download("Folds and table")).extract("folds.csv", tmp_path))
     assert set(folds["fold"]) == {"'" + REGION, "'@@#x"} and set(folds["design"]) == {"'" + DESIGN}
     assert not [url for url in fetched if "leak" in url]
 

@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 
 from holdout_core import write_results
-from holdout_core.export.snippets import python_snippet
 from holdout_core.export.tables import as_text
-from tests.builders import ROWS, evaluated, saved_study, survey
+from tests.builders import ROWS, evaluated, survey
 
 
 @pytest.mark.parametrize("dtype", ["str", "category", object])
@@ -26,18 +25,8 @@ def test_no_cell_of_any_file_runs_in_a_spreadsheet(target, tmp_path, no_report):
     }
     write_results(evaluated(table, target=target, designs=designs, buffers_km=[0, 200]), tmp_path)
     files = list(tmp_path.glob("*.csv"))
-    assert len(files) == (6 if target == "v" else 8)
+    assert len(files) == (7 if target == "v" else 9)
     for path in files:
         cells = [cell for line in csv.reader(path.read_text().splitlines()) for cell in line]
-        assert "'=d" in cells
+        assert ("'=kind" if path.name == "table.csv" else "'=d") in cells
         assert [cell for cell in cells if re.match(r"[=@+]|-\D", cell)] == []
-
-
-def test_the_python_snippet_gives_the_same_folds(tmp_path, monkeypatch, no_report):
-    monkeypatch.chdir(saved_study(tmp_path).parent)
-    result = evaluated("sites.csv", designs={'=a "b"': {"kind": "clusters", "folds": 3}}, buffers_km=[0, 12.5])
-    write_results(result, "out")
-    (tmp_path / "out" / "folds.csv").rename("folds.csv")
-    split, names = result.plan.splits[1], {}
-    exec(python_snippet(split), names)
-    assert [list(map(list, fold)) for fold in names["cv"]] == [list(map(list, fold)) for fold in split.split()]

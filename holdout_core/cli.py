@@ -81,11 +81,12 @@ def folds(study: StudyFile, out: Folder, fold_file: FoldFile = "all") -> None:
 
 
 def _announce(plan: "Plan", fold_file: str) -> None:
-    """Before the slow work: refuse a fold file past its limit, or give the size of a large one."""
+    """Before the slow work: refuse a fold file past its limit, and say what the study file does not show."""
     from holdout_core.export.fold_file import size_sentence, splits_to_write
+    from holdout_core.views.sentences import inherited_sentence
     from holdout_core.views.terminal import print_sentences
 
-    print_sentences(size_sentence(splits_to_write(plan, fold_file)))
+    print_sentences(inherited_sentence(plan), size_sentence(splits_to_write(plan, fold_file)))
 
 
 def _print_written(names: list[str], out: Path) -> None:

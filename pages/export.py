@@ -112,4 +112,7 @@ for tab, language, snippet in zip(st.tabs(["Python", "R"]), ("python", "r"), (py
 
 st.header("History of locks")
 show_table(tables.lock_table(result.locks, result.lock.id))
+say(sentences.inherited_sentence(plan), "quiet")
+st.subheader("Every model and feature set scored")
+show_table(tables.attempt_table(result.locks, result.lock.id))
 say(sentences.LIMITS, "quiet")

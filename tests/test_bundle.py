@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from holdout_core import HoldoutError, bundle, evaluate
+from holdout_core.export.replacing import RECORD
 from holdout_core.workspace.home import Workspace, shared_workspace
 from tests.builders import contents, saved_study, survey
 
@@ -38,7 +39,7 @@ def test_a_colleague_gets_the_results_and_the_record_with_no_refit(holdout, tmp_
     grown.clear()
     monkeypatch.setenv("HOLDOUT_HOME", str(tmp_path / "colleague"))
     assert holdout("unpack", tmp_path / "study.zip", "--out", tmp_path / "theirs").code == 0
-    ours, theirs = (contents(tmp_path / name) | {"study.toml": b""} for name in ("ours", "theirs"))
+    ours, theirs = (contents(tmp_path / name) | {"study.toml": b"", RECORD: b""} for name in ("ours", "theirs"))
     assert grown == []
     assert theirs == ours
     assert json.loads(theirs["summary.json"])["verdict"] == "hold"

@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from holdout_core import limits
+from holdout_core import limits, plan_folds
+from holdout_core.views.sentences import inherited_sentence
 from holdout_core.views.terminal import print_sentences
 from tests.builders import CLUSTERS, ROWS, contents, discs, in_degrees, saved_study, survey
 
@@ -164,3 +165,12 @@ def test_a_limit_on_address_space_costs_only_the_pictures(tmp_path):
     report = (out / "report.html").read_text("utf-8")
     assert "History of locks" in report
     assert ("<svg" in report) != ("could not be drawn" in report and "no pictures" in done.stderr)
+
+
+@pytest.mark.parametrize("command", ["run", "folds"])
+def test_settings_that_come_from_a_lock_are_named(command, holdout, tmp_path, no_report):
+    first = holdout("run", saved_study(tmp_path), "--out", tmp_path / "out")
+    study = saved_study(tmp_path, designs={})
+    sentence = inherited_sentence(plan_folds(study))
+    assert "designs" in sentence and sentence not in first.said
+    assert sentence in holdout(command, study, "--out", tmp_path / "out").said

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from holdout_core.assess.checks.rounding import even_step, rounding_step
+from holdout_core.assess.checks.neighbour_leaks import neighbour_averages
+from holdout_core.assess.checks.rounding import written_step
 from holdout_core.finding import Finding
 from holdout_core.ground import Floats, Ints
 from holdout_core.sites.checked import Sites
@@ -31,6 +32,7 @@ def leak_findings(sites: Sites) -> Iterator[Finding]:
     if not sites.data.target:
         return
     features = features_of(sites, sites.data.features)
+    from_neighbours = neighbour_averages(sites, features)
     scaled = []
     for name, values in zip(features.names, features.values.T, strict=True):
         is_text = name in features.levels
@@ -40,6 +42,15 @@ def leak_findings(sites: Sites) -> Iterator[Finding]:
                 "hold",
                 f'The feature "{name}" is {leak}, so it hands each test row its own answer.',
                 "Remove it. For an average by district, list the district under regional_average instead.",
+            )
+        elif name in from_neighbours:
+            yield Finding(
+                "leaked-feature",
+                "hold",
+                f'The feature "{name}" is an average of the target at nearby sites, made over all rows, so it '
+                "hands held-out sites each other's answers.",
+                'Remove it, and set neighbour_average under [model] ("Average of the nearest sites" in the '
+                "dashboard's Options). That average is made inside each fold.",
             )
         if not is_text and (sign := _prescaled(values[np.isfinite(values)])):
             scaled.append(f'"{name}" ({sign})')
@@ -65,7 +76,7 @@ def _leak(sites: Sites, values: Floats, is_text: bool) -> str:
     if is_text:
         return ""
 
-    step = max(rounding_step(levels), even_step(levels))
+    step = written_step(levels)
     if len(levels) > _MOST_GROUPS:
         # A match must hold in every group, so a few thousand whole groups settle it.
         some = group < _MOST_GROUPS
@@ -82,8 +93,7 @@ def _leak(sites: Sites, values: Floats, is_text: bool) -> str:
             if _summarises(levels, group, form, step, statistic):
                 return f"the {statistic} target of each group, over all rows"
     # The other way round: the logarithm of a mean, which is no mean of logarithms.
-    could_be_logs = step <= 0.01 and np.abs(levels).max() < 50
-    if could_be_logs and _summarises(np.exp(levels), group, target, step * np.exp(levels.max()), "mean"):
+    if target.min() >= 0 and _summarises(levels, group, target, step, "mean", logged=True):
         return "the logarithm of the mean target of each group, over all rows"
     return ""
 
@@ -117,7 +127,7 @@ def _is_rescaled(values: Floats, target: Floats, step: float) -> bool:
     if distinct < _FEWEST_GROUPS or not np.ptp(target):
         return False
     # Either may be the rounded one.
-    for rounded, exact, its_step in ((values, target, step), (target, values, rounding_step(target))):
+    for rounded, exact, its_step in ((values, target, step), (target, values, written_step(target))):
         miss = min(np.abs(_line(rounded, exact)[1]).max(), np.abs(rounded - exact).max())
         fine = min(distinct, len(np.unique(rounded))) >= 10 and len(values) >= 20
         if miss <= 1e-4 * rounded.std() or (fine and miss <= 0.6 * its_step):
@@ -125,12 +135,15 @@ def _is_rescaled(values: Floats, target: Floats, step: float) -> bool:
     return False
 
 
-def _summarises(levels: Floats, group: Ints, target: Floats, step: float, statistic: str) -> bool:
-    """Whether each distinct value is its own group's mean or median target, perhaps rescaled."""
+def _summarises(levels: Floats, group: Ints, target: Floats, step: float, statistic: str, logged: bool = False) -> bool:
+    """Whether each distinct value is its own group's mean or median target, or its logarithm, perhaps rescaled."""
     if len(levels) < _FEWEST_GROUPS:
         return False
     summary = pd.Series(target).groupby(group).agg(statistic).to_numpy()
-    slope, left = _line(levels, summary)
+    if logged and summary.min() <= 0:
+        return False
+    shown = np.log(summary) if logged else summary
+    slope, left = _line(levels, shown)
     if np.abs(left).max() > _slack(levels, step) or not slope:
         return False
     # An honest feature misses each group's summary by that group's sampling noise. With coarse values, such
@@ -139,9 +152,10 @@ def _summarises(levels: Floats, group: Ints, target: Floats, step: float, statis
     within = np.sqrt(((target - summary[group]) ** 2).sum() / max(1, len(target) - len(levels)))
     if not within:
         return False
-    unscaled = np.abs(levels - summary).max() <= _slack(levels, step) / 2 + 1e-9
+    unscaled = np.abs(levels - shown).max() <= 0.501 * _slack(levels, step)
     miss = max(np.abs(left).max(), 1e-12 * levels.std())
-    chances = np.sort(np.minimum(1, 0.8 * miss * np.sqrt(sizes) / abs(slope * within)))
+    noise = abs(slope) * within / np.sqrt(sizes) / (summary if logged else 1)
+    chances = np.sort(np.minimum(1, 0.8 * miss / noise))
     # A fitted line can pass through two groups for nothing.
     return bool(np.log(chances[0 if unscaled else 2 :]).sum() < np.log(_BY_CHANCE))
 
@@ -154,7 +168,14 @@ def _prescaled(values: Floats) -> str:
         return "mean 0 and spread 1"
     if values.min() == 0 and values.max() == 1 and ((values == 0) | (values == 1)).sum() <= 4:
         return "from exactly 0 to exactly 1"
-    at_mean = np.abs(values - mean) <= 1e-6 * spread
-    if at_mean.sum() >= 5 and not at_mean.all() and rounding_step(values[at_mean]) < 0.01:
-        return "gaps filled with the mean"
-    return ""
+    return "gaps filled with the mean" if _filled_with_mean(values) else ""
+
+
+def _filled_with_mean(values: Floats) -> bool:
+    """Whether the mean itself is a common value, and stands out: by how common, or by how finely written."""
+    mean = values.mean()
+    at_mean = np.abs(values - mean) <= 1e-6 * values.std() + 4 * np.spacing(abs(mean))
+    if at_mean.sum() < 5 or at_mean.all():
+        return False
+    others, repeats = np.unique(values[~at_mean], return_counts=True)
+    return bool(at_mean.sum() > 2 * repeats.max() or written_step(values) < 0.75 * written_step(others))

@@ -6,20 +6,27 @@ from holdout_core.ground import Floats, Mask
 
 # The smallest gap between two values is tried in up to this many equal parts.
 _MOST_PARTS = 5000
+# A float holds a little more than this many digits.
+_DIGITS = 14
 
 
 def is_multiple(values: Floats, step: float) -> Mask:
     steps = values / step
-    return np.abs(steps - np.round(steps)) <= 1e-14 * np.abs(steps) + 1e-9
+    return np.abs(steps - np.round(steps)) <= 1e-15 * np.abs(steps) + 1e-9
 
 
 def rounding_step(values: Floats) -> float:
-    """The largest power of ten that divides every value, or 0 if none down to 1e-8 does.
+    """The largest power of ten that divides every value: 0 if none does, and infinite if all are 0.
 
     >>> rounding_step(np.array([1.25, 3.5])), rounding_step(np.array([1200.0, 300.0]))
     (0.01, 100.0)
+    >>> rounding_step(np.array([1.25e-12, 3.5e-12]))
+    1e-14
     """
-    steps = (float(f"1e{power}") for power in range(6, -9, -1))
+    if not values.any():
+        return np.inf
+    first_digit = int(np.floor(np.log10(np.abs(values).max()) + 1e-12))
+    steps = (float(f"1e{first_digit - digit}") for digit in range(_DIGITS))
     return next((s for s in steps if is_multiple(values[:50], s).all() and is_multiple(values, s).all()), 0.0)
 
 
@@ -33,8 +40,17 @@ def even_step(values: Floats) -> float:
     if len(rungs) < 3:
         return 0.0
     above = rungs[1:] - rungs[0]
-    steps = np.diff(rungs).min() / np.arange(1, _MOST_PARTS)
-    for some in (above[:3], above[:20], above[:: -(-len(above) // 200)]):
+    gap = np.diff(rungs).min()
+    # Far from zero a float is coarse, and the gap's error grows with each rung that it is carried over.
+    grain = np.spacing(np.abs(rungs).max())
+    steps = gap / np.arange(1, _MOST_PARTS)
+    for some in (above[:3], above[:20], above[:: 1 + len(above) // 200]):
         counts = some / steps[:, None]
-        steps = steps[(np.abs(counts - counts.round()) < 1e-5).all(axis=1)]
+        slack = np.minimum(1e-5 + 2 * grain * (1 + some / gap) / steps[:, None], 0.05)
+        steps = steps[(np.abs(counts - counts.round()) < slack).all(axis=1)]
     return float(steps.max(initial=0))
+
+
+def written_step(values: Floats) -> float:
+    """The step that values were rounded to, whether or not they were rescaled afterwards."""
+    return max(rounding_step(values), even_step(values))

@@ -105,3 +105,27 @@ def test_declared_preprocessing_holds(declared):
 )
 def test_signs_of_preparation_over_all_rows(prepare, sign):
     assert found(survey().assign(f=lambda t: prepare(t.a)), "prescaled-feature") == ["warn"] * sign
+
+
+UNITS = [(1e-12, 0), (3.7e-5, 0), (1e15, 0), (1, 1e9)]
+
+
+@pytest.mark.parametrize(("scale", "offset"), UNITS)
+@pytest.mark.parametrize("column", ["f", "v"])
+def test_no_verdict_depends_on_units(column, scale, offset):
+    features = LEAKS | HONEST | {"noise": lambda t: t.b, "strong": lambda t: t.a}
+    for name, feature in features.items():
+        # The logarithm of a shifted target is another quantity.
+        if offset and column == "v" and "logarithm" in name:
+            continue
+        table = districts(0).assign(f=feature)
+        table[column] = table[column] * scale + offset
+        assert found(table) == (["hold"] if name in LEAKS else []), name
+
+
+@pytest.mark.parametrize(("scale", "offset"), UNITS)
+def test_gaps_filled_with_the_mean_are_told_from_a_middle_grade_in_any_units(scale, offset):
+    grades = pd.Series(np.arange(110) % 11)
+    filled = grades.where(grades.index > 6).pipe(lambda some: some.fillna(some.mean()))
+    for values, sign in ((grades, []), (filled, ["warn"])):
+        assert found(survey(110, 1).assign(f=values * scale + offset), "prescaled-feature") == sign

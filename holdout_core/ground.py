@@ -3,7 +3,10 @@
 A *point* is three numbers in kilometres: geocentric on the WGS 84 ellipsoid, or (x, y, 0) on a local grid.
 """
 
-from dataclasses import dataclass
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -25,14 +28,33 @@ EARTH_RADIUS_KM = 6371.0088
 # Up to this chord a spherical arc is within 0.03% of the geodesic. Past it, the geodesic is solved.
 _FAR_KM = 4000.0
 _GEOD = Geod(ellps="WGS84")
+_NETWORK_SETTING = threading.RLock()
 
-# PROJ could otherwise fetch datum grids, which would tell a host where the sites are.
-network.set_network_enabled(False)
+
+@contextmanager
+def _offline() -> Iterator[None]:
+    """Keep PROJ from fetching datum grids, which would tell a host where the sites are.
+
+    The setting belongs to the calling program, so it is put back.
+    """
+    with _NETWORK_SETTING:
+        if not network.is_network_enabled():
+            yield
+            return
+        network.set_network_enabled(False)
+        try:
+            yield
+        finally:
+            network.set_network_enabled(True)
 
 
 @dataclass(frozen=True)
 class Ground:
     """The ground under one CRS.
+
+    An old datum has several shifts to WGS 84, each for its own area, and they disagree by up to hundreds of
+    metres. The one that holds at `anchor` is used for every point, in both directions. Without an anchor PROJ
+    chooses point by point, which serves only to tell roughly where points are: so measure with `sites.ground`.
 
     >>> ground = Ground("EPSG:4326")
     >>> a, b = ground.points([179.99, -179.99], [0, 0])
@@ -41,10 +63,34 @@ class Ground:
     """
 
     crs: str
+    anchor: tuple[float, float] | None = None  # longitude and latitude
 
     def __post_init__(self) -> None:
         if not self.is_local:
             _ = self._to_lonlat
+
+    def anchored_among(self, x: Floats, y: Floats) -> "Ground":
+        """This ground, anchored at the most central of some coordinates."""
+        known = np.isfinite(x) & np.isfinite(y)
+        if self.is_local or not known.any():
+            return self
+        x, y = x[known], y[known]
+        from_middle = np.hypot(x - np.median(x), y - np.median(y))
+        central = from_middle == from_middle.min()
+        # The least of any that tie, so that the order of rows does not count.
+        least_x = x[central].min()
+        lon, lat = self.lonlat(least_x, y[central & (x == least_x)].min())
+        return Ground(self.crs, (float(lon), float(lat)))
+
+    def in_crs(self, crs: str) -> "Ground":
+        """The ground for another file about the same sites. On the same datum, it takes the same shift."""
+        if crs == self.crs:
+            return self
+        other = Ground(crs, self.anchor)
+        if self.is_local or other.is_local or CRS(crs).datum != CRS(self.crs).datum:
+            return other
+        # PROJ's choice depends on the projection too, so the same anchor is not enough.
+        return other if CRS(crs).datum == CRS("EPSG:4326").datum else _SameDatum(crs, self.anchor, through=self)
 
     @property
     def is_local(self) -> bool:
@@ -59,7 +105,8 @@ class Ground:
         try:
             crs = CRS(self.crs)
             if crs.is_geographic or crs.is_projected:
-                return Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
+                with _offline():
+                    return _operation_at(Transformer.from_crs(crs, "EPSG:4326", always_xy=True), self.anchor)
         except (ProjError, ValueError):
             pass
         raise HoldoutError(
@@ -71,10 +118,12 @@ class Ground:
         return CRS(self.crs).equals(other.crs, ignore_axis_order=True)
 
     def lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
-        return self._to_lonlat.transform(np.asarray(x, float), np.asarray(y, float))
+        with _offline():
+            return self._to_lonlat.transform(np.asarray(x, float), np.asarray(y, float))
 
     def from_lonlat(self, lon: ArrayLike, lat: ArrayLike) -> tuple[Floats, Floats]:
-        return self._to_lonlat.transform(np.asarray(lon, float), np.asarray(lat, float), direction="INVERSE")
+        with _offline():
+            return self._to_lonlat.transform(np.asarray(lon, float), np.asarray(lat, float), direction="INVERSE")
 
     def points(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """Coordinates in the CRS -> points. Those that are nowhere on the ground give NaN."""
@@ -137,6 +186,25 @@ class Ground:
         return Plane(Proj(proj="laea", lon_0=round(lon, 6), lat_0=round(lat, 6), ellps="WGS84", units="km"))
 
 
+@dataclass(frozen=True)
+class _SameDatum(Ground):
+    """A CRS whose coordinates reach WGS 84 through those of another on the same datum."""
+
+    through: Ground = field(kw_only=True)
+
+    @cached_property
+    def _reprojection(self) -> Transformer:
+        return Transformer.from_crs(self.crs, self.through.crs, always_xy=True)
+
+    def lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+        with _offline():
+            return self.through.lonlat(*self._reprojection.transform(np.asarray(x, float), np.asarray(y, float)))
+
+    def from_lonlat(self, lon: ArrayLike, lat: ArrayLike) -> tuple[Floats, Floats]:
+        with _offline():
+            return self._reprojection.transform(*self.through.from_lonlat(lon, lat), direction="INVERSE")
+
+
 class Neighbours:
     """Some points, indexed for several searches."""
 
@@ -167,6 +235,17 @@ class Plane:
         if self.projection is None:
             return Ground("km").points(flat[..., 0], flat[..., 1])
         return _geocentric(*self.projection(flat[..., 0], flat[..., 1], inverse=True))
+
+
+def _operation_at(to_lonlat: Transformer, anchor: tuple[float, float] | None) -> Transformer:
+    """The one operation that PROJ chooses at a longitude and latitude."""
+    # A transformer that has only one operation is already a pipeline.
+    if anchor is None or to_lonlat.definition.startswith("proj="):
+        return to_lonlat
+    there_and_back = to_lonlat.transform(*to_lonlat.transform(*anchor, direction="INVERSE"))
+    if not np.isfinite(there_and_back).all():
+        return to_lonlat
+    return Transformer.from_pipeline(to_lonlat.get_last_used_operation().definition)
 
 
 def _geocentric(lon: Floats, lat: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import threading
 from collections.abc import Iterator
 from itertools import islice, zip_longest
 
@@ -23,9 +24,7 @@ _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "utf_32": "UTF-32", "cp1252"
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _TOP_RECORDS = 200
 _BATCH_RECORDS = 20_000
-
-# A polygon written as WKT is one very long cell.
-csv.field_size_limit(limits.MAX_FILE_BYTES)
+_CELL_LIMIT = threading.Lock()
 
 # Some records: their columns, the line that each starts on, and the number of cells in each.
 _Batch = tuple[list[pa.Array | pa.ChunkedArray], Ints, Ints]
@@ -110,7 +109,7 @@ def _batches(data: bytes, separator: str) -> Iterator[_Batch]:
     """The top of the file, where titles are, record by record; then the rest at once, if it is regular."""
     stream = io.BytesIO(data)
     records = _records(stream, separator)
-    top = list(islice(records, _TOP_RECORDS))
+    top = _take(records, _TOP_RECORDS)
     if not top:
         return
     yield _batch(top)
@@ -118,8 +117,18 @@ def _batches(data: bytes, separator: str) -> Iterator[_Batch]:
     if start < len(data) and (rest := _regular_batch(data, start, separator, len(top[-1][1]))):
         yield rest
         return
-    while some := list(islice(records, _BATCH_RECORDS)):
+    while some := _take(records, _BATCH_RECORDS):
         yield _batch(some)
+
+
+def _take(records: Iterator[tuple[int, list[str]]], count: int) -> list[tuple[int, list[str]]]:
+    # A polygon written as WKT is one very long cell. The limit belongs to the calling program, so it is put back.
+    with _CELL_LIMIT:
+        callers_limit = csv.field_size_limit(limits.MAX_FILE_BYTES)
+        try:
+            return list(islice(records, count))
+        finally:
+            csv.field_size_limit(callers_limit)
 
 
 def _records(stream: io.BytesIO, separator: str) -> Iterator[tuple[int, list[str]]]:

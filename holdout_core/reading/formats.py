@@ -9,6 +9,7 @@ from holdout_core.errors import HoldoutError
 from holdout_core.read_options import ReadOptions
 from holdout_core.reading import delimited, frames, geojson, geopackage, shapefile, workbook
 from holdout_core.reading.cells import Records
+from holdout_core.reading.contents import file_bytes
 from holdout_core.reading.layer import Layer, Shapes, point_records, shapes_of, wkt_layer
 from holdout_core.reading.layout import find_records
 from holdout_core.reading.refusals import candidates, check_bytes, readable
@@ -87,7 +88,7 @@ def _load(path: Path) -> tuple[bytes, str]:
         if not path.is_file():
             raise HoldoutError(f'There is no file "{path}". Check its name and its folder.')
         check_bytes(path.stat().st_size)
-        data = path.read_bytes()
+        data = file_bytes(path)
     except OSError as error:
         raise HoldoutError(f'"{path.name}" cannot be opened: {error.strerror}. Check the file.') from None
     if not data:

@@ -81,7 +81,7 @@ def point_records(layer: Layer) -> Records:
     how = "The columns x and y come from the geometry"
     points = layer.geometries
     if (shapely.get_type_id(points) > 0).any():
-        points, how = shapely.centroid(points), f"{how}: each shape is placed at its centre"
+        points, how = _centres(points, layer.crs), f"{how}: each shape is placed at its centre"
     xy = np.full((len(points), 2), np.nan)
     found, rows = shapely.get_coordinates(points, return_index=True)
     xy[rows] = found
@@ -94,6 +94,27 @@ def point_records(layer: Layer) -> Records:
         crs=layer.crs,
         other_names=["", "", *records.other_names],
     )
+
+
+def _centres(geometries: Geometries, crs: str | None) -> Geometries:
+    """A shape that crosses the date line, or is split at it, is centred there rather than at longitude 0."""
+    centres = shapely.centroid(geometries)
+    west, south, east, north = shapely.bounds(geometries).T
+    if crs:
+        suspects = (east - west > 180) & CRS(crs).is_geographic
+    else:
+        suspects = (west == -180) & (east == 180) & (south >= -90) & (north <= 90)
+    for row in np.flatnonzero(suspects):
+        # Count longitudes from the far side of the globe: -180 to 180 becomes 0 to 360, and the reverse.
+        start = 0 if west[row] < 0 else -180
+        lon, lat = shapely.get_coordinates(geometries[row]).T
+        lon = (lon - start) % 360 + start
+        # An edge of 360 degrees goes round the world, and does not cross the date line.
+        edges = np.abs(np.diff(shapely.get_coordinates(shapely.get_geometry(geometries[row], 0))[:, 0]))
+        if np.ptp(lon) < 180 and not (edges == 360).any():
+            centre = shapely.set_coordinates(geometries[row], np.column_stack([lon, lat])).centroid
+            centres[row] = shapely.Point((centre.x + 180) % 360 - 180, centre.y)
+    return centres
 
 
 def shapes_of(layer: Layer) -> Shapes | None:

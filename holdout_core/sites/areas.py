@@ -96,7 +96,7 @@ def shapes_in_file(path: Path, ground: Ground, options: ReadOptions) -> tuple[Sh
     if shapes is None:
         return None
     geometries = list(shapes.geometries)
-    if shapes.crs and not ground.is_local and not ground.same_as(source := Ground(shapes.crs)):
+    if shapes.crs and not ground.is_local and not ground.same_as(source := ground.in_crs(shapes.crs)):
 
         def move(xy: Floats) -> Floats:
             return np.column_stack(ground.from_lonlat(*source.lonlat(*xy.T)))

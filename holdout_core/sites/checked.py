@@ -12,7 +12,7 @@ from holdout_core.finding import Finding
 from holdout_core.ground import Floats, Ground, Ints, Mask
 from holdout_core.limits import MAX_CLASSES
 from holdout_core.read_options import ReadOptions
-from holdout_core.reading import Table, read_table
+from holdout_core.reading import Table, pending_log, read_table
 from holdout_core.sites.coordinates import check_coordinates
 from holdout_core.sites.guess import guess_task
 from holdout_core.study import Data
@@ -96,15 +96,15 @@ class Sites:
         return pd.Series(pd.Categorical.from_codes(self.site, self.site_names))
 
 
-def file_state(path: Path, noun: str = "file") -> tuple[int, int]:
+def file_state(path: Path, noun: str = "file") -> tuple[int, ...]:
     """What tells a changed file from the one that was last read."""
     try:
-        stat = path.stat()
+        stats = [each.stat() for each in (path, pending_log(path)) if each]
     except (OSError, ValueError):
         raise HoldoutError(
             f'There is no {noun} "{path.name}". A path in a study starts from the study file\'s folder.'
         ) from None
-    return stat.st_mtime_ns, stat.st_size
+    return tuple(number for stat in stats for number in (stat.st_mtime_ns, stat.st_size))
 
 
 def open_table(path: Path, options: ReadOptions) -> Table:
@@ -127,9 +127,9 @@ def open_sites(data: Data) -> Sites:
 def check_sites(table: Table, data: Data) -> Sites:
     data = _as_in_table(table, data)
     assert data.crs
-    ground = Ground(data.crs)
     x, y = table.coordinates(data.x), table.coordinates(data.y)
     findings = check_coordinates(x, y, data.x, data.y, data.crs)
+    ground = Ground(data.crs).anchored_among(x, y)
     points = ground.points(x, y)
     target, classes = _target(table, data)
 

@@ -1,0 +1,34 @@
+"""A file's bytes, with any edits that are saved beside it."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from holdout_core.errors import HoldoutError
+from holdout_core.reading.refusals import check_bytes
+
+
+def pending_log(path: Path) -> Path | None:
+    """The write-ahead log in which a GeoPackage's latest edits stay while a program such as QGIS has it open."""
+    if path.suffix.lower() != ".gpkg":
+        return None
+    log = Path(f"{path.resolve()}-wal")
+    return log if log.is_file() and log.stat().st_size else None
+
+
+def file_bytes(path: Path) -> bytes:
+    """What to read, or to keep a copy of. The file is left as it is."""
+    log = pending_log(path)
+    if log is None:
+        return path.read_bytes()
+    check_bytes(log.stat().st_size)
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+            size = database.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+            check_bytes(size.fetchone()[0])
+            return database.serialize()
+    except sqlite3.Error:
+        raise HoldoutError(
+            f'"{path.name}" has edits in "{log.name}" that cannot be read. Close the program that has it open, '
+            "or export the layer to a new GeoPackage."
+        ) from None

@@ -36,13 +36,9 @@ class LocalMeans:
     weights: Floats  # sampled rows by neighbours
     counts: Ints  # sampled rows by means; 0 where a mean has no certain value
 
-    @property
-    def width(self) -> int:
-        return self.weights.shape[-1]
-
     def of(self, values: Floats) -> Floats:
         """Sampled rows by means, given each neighbour's value. Missing values are passed over."""
-        values = values[:, : self.width]
+        values = values[:, : self.weights.shape[-1]]
         known = np.isfinite(values)
         sums = np.cumsum(self.weights * np.where(known, values, 0), axis=1)
         totals = np.cumsum(self.weights * known, axis=1)
@@ -61,13 +57,9 @@ class KernelMeans:
 
     weights: NDArray[np.float32]  # sampled rows by means by neighbours
 
-    @property
-    def width(self) -> int:
-        return self.weights.shape[-1]
-
     def of(self, values: Floats) -> Floats:
         """Sampled rows by means, given each neighbour's value. Missing values are passed over."""
-        values = values[:, : self.width]
+        values = values[:, : self.weights.shape[-1]]
         known = np.isfinite(values)
         sums = self.weights @ np.stack([np.where(known, values, 0), known], axis=-1, dtype=np.float32)
         with np.errstate(invalid="ignore"):

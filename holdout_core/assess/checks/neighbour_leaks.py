@@ -61,7 +61,7 @@ def neighbour_averages(sites: Sites, features: Features) -> set[str]:
         mean = match.family.one(match.column)
 
         def local_mean(of: int) -> Floats:
-            return mean.of(_standard(features.values[rows[:, : mean.width], of]))[:, 0]
+            return mean.of(_standard(features.values[rows[:, : mean.weights.shape[-1]], of]))[:, 0]
 
         values = features.values[sampled, column]
         if not _follows_noise(values, match.of_target, local_mean(column)):

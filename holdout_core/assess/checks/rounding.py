@@ -47,7 +47,8 @@ def even_step(values: Floats) -> float:
     for some in (above[:3], above[:20], above[:: 1 + len(above) // 200]):
         counts = some / steps[:, None]
         slack = np.minimum(1e-5 + 2 * grain * (1 + some / gap) / steps[:, None], 0.05)
-        steps = steps[(np.abs(counts - counts.round()) < slack).all(axis=1)]
+        # Every part of a step that fits also fits, and only the coarsest matter.
+        steps = steps[(np.abs(counts - counts.round()) < slack).all(axis=1)][:250]
     return float(steps.max(initial=0))
 
 

@@ -77,7 +77,7 @@ def admit_browser() -> Admission:
         address["visitor"] = shown
     _mount_script(tab)
     if admission.notice:
-        st.toast(admission.notice, duration="infinite")
+        st.toast(admission.notice, duration=20)
     return admission
 
 
@@ -108,4 +108,5 @@ def _tell_visitor(admission: Admission) -> None:
         say(f"{whose}. {terms}", "quiet")
     with button, st.popover("Workspace link", width="stretch"):
         say("Save this to come back from another browser, or after clearing this one. Whoever has it has your data.")
-        st.code(f"{st.context.url}?visitor={admission.token}", language=None, wrap_lines=True)
+        root = (st.context.url or "").rstrip("/")
+        st.code(f"{root}/?visitor={admission.token}", language=None, wrap_lines=True)

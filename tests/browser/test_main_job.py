@@ -69,7 +69,7 @@ def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops, tmp_p
             word for role in ("train", "buffer", "test") for word in (f"{(roles == role).sum():,}", role)
         ]
     scores = pd.read_csv(tab.download("Scores by region")).query("design == 'regions' and buffer_km == 4")
-    assert [(line["Region"], line["4 km"]) for line in by_region] == list(
+    assert [(line["Region"], number(float(line["4 km"]))) for line in by_region] == list(
         zip("AB", map(number, scores["rmse"]), strict=True)
     )
 
@@ -112,5 +112,5 @@ def test_cancel_then_a_restart_then_unlock(tmp_path, new_tab, shops):
         assert [bool(line["Unlocked"]) for line in tab.table("Unlocked")] == [True, False]
         tab.page.get_by_role("textbox", name="Why did the test change").fill("New shops open beside old ones.")
         tab.page.keyboard.press("Enter")
-        tab.page.get_by_text("Pass: nothing found stands against").wait_for()
+        expect(tab.page.get_by_test_id("stMain")).to_contain_text("Pass: nothing found stands against")
         assert tab.table("Reason")[-1]["Reason"] == "New shops open beside old ones."

@@ -89,10 +89,11 @@ def _unpack(archive: ZipFile, workspace: Workspace) -> studies.Stored:
     theirs = [locks.Lock.model_validate_json(read(name)) for name in names if re.fullmatch(r"locks/\w+\.json", name)]
 
     with workspace.exclusive():
-        ours = {lock.id for lock in locks.history(workspace, manifest.data_key)}
+        ours = {lock.id: lock for lock in locks.history(workspace, manifest.data_key)}
         for lock in theirs:
-            if lock.id not in ours and lock.data_key == manifest.data_key:
-                locks.save(workspace, lock)
+            if lock.data_key == manifest.data_key:
+                # A study that comes back brings what the colleague tried on the same lock.
+                locks.save(workspace, ours.get(lock.id, lock).with_attempts(lock.attempts))
     for name in names:
         if found := re.fullmatch(r"fits/([0-9a-f]{32}-[0-9]{1,4}-[0-9]{1,2})\.npz", name):
             path = RoundStore(workspace.fits(manifest.data_key)).path(found[1])

@@ -103,12 +103,12 @@ with st.container(horizontal=True):
 
 st.header("Use the folds")
 say(
-    "Unzip Folds and table, and run either program in that folder: both are in the zip. The folds count the rows "
-    "of table.csv, which is your table as it was read, so use it in place of your own file.",
+    "Download “Folds and table”, unzip it, and run either program there: both are in the zip. The folds count the "
+    "rows of table.csv, which is your table as it was read, so use it in place of your own file.",
     "quiet",
 )
 for tab, language, snippet in zip(st.tabs(["Python", "R"]), ("python", "r"), (python_snippet, r_snippet), strict=True):
-    tab.code(snippet(example), language)
+    tab.code(snippet(example), language, height=380)
 
 st.header("History of locks")
 show_table(tables.lock_table(result.locks, result.lock.id))

@@ -45,6 +45,18 @@ def test_a_colleague_gets_the_results_and_the_record_with_no_refit(holdout, tmp_
     assert json.loads(theirs["summary.json"])["verdict"] == "hold"
 
 
+def test_a_study_that_comes_back_brings_the_colleagues_attempts(holdout, tmp_path, monkeypatch, home, no_report):
+    holdout("pack", saved_study(tmp_path), "--out", tmp_path / "sent.zip")
+    monkeypatch.setenv("HOLDOUT_HOME", str(tmp_path / "colleague"))
+    holdout("unpack", tmp_path / "sent.zip", "--out", tmp_path / "theirs")
+    for feature in "ab":
+        holdout("pack", saved_study(tmp_path, data={"features": [feature]}), "--out", tmp_path / "back.zip")
+    monkeypatch.setenv("HOLDOUT_HOME", str(home))
+    holdout("unpack", tmp_path / "back.zip", "--out", tmp_path / "ours")
+    attempts = json.loads((tmp_path / "ours" / "summary.json").read_text())["attempts"]
+    assert [attempt["features"] for attempt in attempts] == [["a", "b"], ["a"], ["b"]]
+
+
 def test_no_name_in_a_zip_leads_out_of_the_workspace(members, tmp_path):
     members["../../up.csv"] = members.pop("data/1/sites.csv")
     members["study.toml"] = members["study.toml"].replace(b"data/1/sites.csv", b"../../up.csv")

@@ -105,3 +105,18 @@ def test_a_matched_design_says_what_it_lacks(stored):
 @pytest.mark.parametrize("page", ["design", "compare", "explain", "export"])
 def test_an_empty_page_says_what_to_do(page):
     assert "No sites are open yet" in shown(AppTest.from_file(APP, default_timeout=60).run(), page)
+
+
+def test_export_lists_attempts_and_refuses_a_fold_file_past_its_limit(stored, monkeypatch):
+    def folds_are_offered():
+        return not next(each for each in app.get("download_button") if each.label == "Folds and table").disabled
+
+    stored = studies.revise(stored, lambda study: changed(study, designs={}))
+    plan = plan_study(stored.study, stored.workspace)
+    monkeypatch.setattr("holdout_core.limits.MAX_DOWNLOADED_FOLD_LINES", 60 * len(plan.headline.folds))
+    studies.lock(stored, plan)
+    app = opened(stored)
+    assert "a download may have" not in shown(app, "export") and folds_are_offered()
+    assert "depth, lab" in str(app.dataframe[-1].value["Features"])
+    app.selectbox[0].set_value(-1).run()
+    assert "a download may have" in shown(app, "export") and not folds_are_offered()

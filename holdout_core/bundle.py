@@ -15,6 +15,7 @@ from holdout_core.export.folder import result_files
 from holdout_core.files import write_whole
 from holdout_core.fitting.store import RoundStore
 from holdout_core.limits import MAX_BUNDLE_BYTES, MAX_FILE_BYTES
+from holdout_core.reading import file_bytes
 from holdout_core.result import Result
 from holdout_core.study import parse_study, paths_in
 from holdout_core.workspace import locks, studies
@@ -40,7 +41,7 @@ def pack(result: Result, workspace: Workspace, title: str, file: IO[bytes]) -> N
         manifest = _Manifest(title=title, data_key=result.lock.data_key, lock_id=result.lock.id)
         archive.writestr(_MANIFEST, manifest.model_dump_json())
         for path in inputs:
-            archive.write(path, inside[path].as_posix())
+            archive.writestr(inside[path].as_posix(), file_bytes(path))
         for name, write in result_files(result, inside.__getitem__).items():
             if name not in _LEFT_OUT:
                 with archive.open(name, "w") as member:

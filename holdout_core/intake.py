@@ -9,7 +9,7 @@ from holdout_core.editing.settings import first_designs
 from holdout_core.errors import HoldoutError
 from holdout_core.files import staged, write_whole
 from holdout_core.read_options import ReadOptions
-from holdout_core.reading import read_table
+from holdout_core.reading import file_bytes, read_table
 from holdout_core.run import plan_study
 from holdout_core.starter import guessed_data
 from holdout_core.study import Study, changed, parse_study, paths_in, read_study, with_paths
@@ -62,7 +62,7 @@ def _store(workspace: Workspace, title: str, study: Study) -> Stored:
     """With its designs and the table's own spelling of names written out, for the pages to show."""
     filled = plan_study(study, workspace).study
     study = changed(study, data=filled.data, model=filled.model, designs=filled.designs)
-    return studies.create(workspace, title, study, {path: path.read_bytes() for path in paths_in(study)})
+    return studies.create(workspace, title, study, {path: file_bytes(path) for path in paths_in(study)})
 
 
 def take_demo(workspace: Workspace, title: str, path: Path, locked: bool) -> Stored:

@@ -79,7 +79,7 @@ def at_planned_sites(table: Table, sites: Sites) -> Use:
         if ground.is_local and not table.crs:
             raise HoldoutError("The deployment is in degrees and the sites are on a local grid. Use the grid.")
         x_name, y_name = guess.x, guess.y
-        ground = ground if ground.is_local else Ground(guess.crs)
+        ground = ground if ground.is_local else ground.in_crs(guess.crs)
     x, y = table.coordinates(x_name), table.coordinates(y_name)
     try:
         check_coordinates(x, y, x_name, y_name, ground.crs)

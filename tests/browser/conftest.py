@@ -41,7 +41,7 @@ def new_tab(browser):
 def shops(tmp_path):
     """Writes simulated shops, three months each. Each seed is other data, with locks of its own."""
 
-    def written(seed, count=300, x="lon", y="lat", origin=(10, 50), size=1.0):
+    def written(seed, count=300, x="lon", y="lat", origin=(10, 50), size=1.0, area_effect=300):
         random = np.random.RandomState(seed)
         across, up, area = (np.repeat(random.uniform(size=count), 3) for _ in range(3))
         table = {
@@ -50,7 +50,7 @@ def shops(tmp_path):
             y: (origin[1] + 0.6 * size * up).round(5),
             "floor_area": (100 + 300 * area).round(),
             "footfall": random.normal(500, 80, 3 * count).round(),
-            "sales": (900 + 300 * area + 200 * np.sin(9 * across) + random.normal(0, 20, 3 * count)).round(1),
+            "sales": (900 + area_effect * area + 200 * np.sin(9 * across) + random.normal(0, 20, 3 * count)).round(1),
         }
         path = tmp_path / f"simulated_shops_{seed}.csv"
         pd.DataFrame(table).to_csv(path, index=False)

@@ -84,7 +84,8 @@ def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops, tmp_p
 def test_cancel_then_a_restart_then_unlock(tmp_path, new_tab, shops):
     with serving(tmp_path / "home") as address:
         tab = new_tab(address)
-        tab.upload(shops(seed=2, count=1400))
+        # Floor area matters enough for the model to beat the average, which a pass needs.
+        tab.upload(shops(seed=2, count=1400, area_effect=900))
         tab.press("Next: design the test")
         tab.press("Spread evenly")
         tab.press("Place the circles")
@@ -112,5 +113,5 @@ def test_cancel_then_a_restart_then_unlock(tmp_path, new_tab, shops):
         assert [bool(line["Unlocked"]) for line in tab.table("Unlocked")] == [True, False]
         tab.page.get_by_role("textbox", name="Why did the test change").fill("New shops open beside old ones.")
         tab.page.keyboard.press("Enter")
-        expect(tab.page.get_by_test_id("stMain")).to_contain_text("Pass: nothing found stands against")
+        tab.page.get_by_text("Pass: nothing found stands against").wait_for()
         assert tab.table("Reason")[-1]["Reason"] == "New shops open beside old ones."

@@ -3,18 +3,31 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.version import __version__
 
 if TYPE_CHECKING:
-    from holdout_core.api import buffered_region_split, evaluate, plan_folds
-    from holdout_core.export.folder import write_results
+    from holdout_core.api import Plan, Result, Split, buffered_region_split, evaluate, plan_folds, write_results
 
-__all__ = ["HoldoutError", "__version__", "buffered_region_split", "evaluate", "plan_folds", "write_results"]
+__all__ = [
+    "HoldoutError",
+    "Plan",
+    "Result",
+    "Split",
+    "__version__",
+    "buffered_region_split",
+    "evaluate",
+    "plan_folds",
+    "write_results",
+]
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `holdout --help` and the workers do not wait for them.
     if name not in __all__:
         raise AttributeError(f"module 'holdout_core' has no attribute {name!r}")
-    return getattr(import_module("holdout_core.export.folder" if name == "write_results" else "holdout_core.api"), name)
+    return getattr(import_module("holdout_core.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

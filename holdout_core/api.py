@@ -7,16 +7,21 @@ from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 
-from holdout_core.designs.fold import BUFFER, TEST, TRAIN
-from holdout_core.designs.plan import Plan, make_plan
-from holdout_core.errors import HoldoutError, did_you_mean
-from holdout_core.read_options import ReadOptions
+from holdout_core.basics.errors import HoldoutError, did_you_mean
+from holdout_core.designs.fold import BUFFER, TEST, TRAIN, Split
+from holdout_core.export.folder import write_results
+from holdout_core.models.own import OwnModel
 from holdout_core.reading import table_from_frame
 from holdout_core.result import Result
-from holdout_core.run import plan_study, run_plan
-from holdout_core.sites.checked import check_sites
-from holdout_core.study import Data, Study, read_study, validated, with_paths
+from holdout_core.run import model_of, plan_study, run_plan
+from holdout_core.settings import Data, validated
+from holdout_core.sites.checked import check_sites, open_table
+from holdout_core.sites.deployment import at_planned_sites
+from holdout_core.study import Study, read_study, with_paths
+from holdout_core.study.plan import Plan, make_plan
 from holdout_core.workspace.home import shared_workspace
+
+__all__ = ["Plan", "Result", "Split", "buffered_region_split", "evaluate", "plan_folds", "write_results"]
 
 Id = TypeVar("Id")
 Source: TypeAlias = pd.DataFrame | str | PathLike[str]
@@ -25,8 +30,43 @@ Source: TypeAlias = pd.DataFrame | str | PathLike[str]
 def plan_folds(source: Source, *, deployment: Source | Mapping[str, Any] | None = None, **settings: Any) -> Plan:
     """The folds of a study. Nothing is fitted or locked.
 
-    `source` is a study file, or a table (a path or a DataFrame) with the study's keys as keywords.
+    Parameters
+    ----------
+    source : DataFrame, str or Path
+        A table of sites, or a study file (.toml), which holds its own settings.
+    deployment : DataFrame, str, Path or dict, optional
+        Where the model will be used: planned sites, a file of them or of polygons, or the keys of [deployment].
+    **settings
+        The keys of [data], [holdout] and [model] in a study file, and `designs`. The usual ones:
 
+        x, y : str
+            The columns of longitude or easting, and of latitude or northing.
+        crs : str
+            Such as "EPSG:4326"; or "km", "m" or "ft" for a local grid.
+        target : str
+            The column to predict.
+        features : list of str
+            The columns to predict from.
+        site : str
+            Rows with one ID in this column never train and test together.
+        designs : dict
+            Each design's name and keys. Left out: random rows, whole sites and clusters.
+        buffers_km : list of float
+            The widths to compare. Left out: suggested.
+        headline : dict
+            The `design` and `buffer_km` whose score is reported. Left out: recommended.
+
+    Returns
+    -------
+    Plan
+
+    Raises
+    ------
+    HoldoutError
+        On bad input, with the cause and the remedy.
+
+    Examples
+    --------
     >>> sites = pd.DataFrame({"x": [0, 6, 19], "y": [0, 0, 0]})
     >>> hill = {"kind": "discs", "regions": [{"x": 0, "y": 0, "radius_km": 4}]}
     >>> plan = plan_folds(sites, x="x", y="y", crs="km", buffers_km=[0, 5], designs={"hill": hill})
@@ -47,9 +87,11 @@ def plan_folds(source: Source, *, deployment: Source | Mapping[str, Any] | None 
     elif isinstance(deployment, Mapping):
         given["deployment"] = dict(deployment)
     study = with_paths(validated(Study, given), Path.absolute)
-    table = table_from_frame(source, study.data.read) if isinstance(source, pd.DataFrame) else None
-    planned = table_from_frame(deployment, ReadOptions()) if isinstance(deployment, pd.DataFrame) else None
-    return plan_study(study, workspace, table, planned)
+    is_frame = isinstance(source, pd.DataFrame)
+    table = table_from_frame(source, study.data.read) if is_frame else open_table(study.data.path, study.data.read)
+    sites = check_sites(table, study.data)
+    planned = at_planned_sites(table_from_frame(deployment), sites) if isinstance(deployment, pd.DataFrame) else None
+    return plan_study(study, workspace, sites, planned)
 
 
 def _in_sections(settings: dict[str, Any]) -> dict[str, Any]:
@@ -66,14 +108,36 @@ def _in_sections(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def evaluate(source: Source | Plan, *, estimator: Any = None, scheduler: str | None = None, **settings: Any) -> Result:
-    """Lock a study, fit every fold and score it. It takes what `plan_folds` takes, or its plan.
+    """Lock a study, fit every fold and score it.
 
-    `estimator` is any scikit-learn estimator, in place of the forest. `scheduler` is a Dask address.
+    Parameters
+    ----------
+    source : Plan, DataFrame, str or Path
+        A plan, or whatever `plan_folds` takes.
+    estimator : scikit-learn estimator, optional
+        In place of the random forest. It is cloned for each fold.
+    scheduler : str, optional
+        The address of a Dask scheduler to fit on. Left out: this machine's cores.
+    **settings
+        As for `plan_folds`: `x`, `y`, `crs`, `target`, `features`, `deployment`, `trees` and so on.
+
+    Returns
+    -------
+    Result
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LinearRegression
+    >>> sites = pd.DataFrame({"x": range(30), "y": 0, "size": [1, 2, 3] * 10, "sales": [10, 21, 29] * 10})
+    >>> columns = {"x": "x", "y": "y", "crs": "km", "target": "sales", "features": ["size"]}
+    >>> round(float(evaluate(sites, estimator=LinearRegression(), **columns).headline["rmse"]), 1)
+    0.7
     """
     if isinstance(source, Plan) and settings:
         raise HoldoutError("A plan holds its own settings. Give them to plan_folds.")
     plan = source if isinstance(source, Plan) else plan_folds(source, **settings)
-    *_, last = run_plan(plan, shared_workspace(), estimator=estimator, scheduler=scheduler)
+    model = None if estimator is None else model_of(plan, OwnModel, given=estimator)
+    *_, last = run_plan(plan, shared_workspace(), model=model, scheduler=scheduler)
     assert last.result
     return last.result
 
@@ -83,6 +147,21 @@ def buffered_region_split(
 ) -> tuple[list[Id], list[Id], list[Id]]:
     """The train, gap and test IDs for one circular region on a grid in kilometres, an ID for each row.
 
+    Parameters
+    ----------
+    branch_rows : iterable of (id, x_km, y_km)
+    center_km : (x_km, y_km)
+    test_radius_km : float
+        Rows within it of the centre are tested.
+    buffer_km : float
+        Rows within it of the circle's edge neither train nor test.
+
+    Returns
+    -------
+    train, gap, test : list
+
+    Examples
+    --------
     >>> buffered_region_split([("Hill", 0, 0), ("Market", 6, 0), ("Coast", 19, 0)], (0, 0), 4, 5)
     (['Coast'], ['Market'], ['Hill'])
     """

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.version import __version__
 
 if TYPE_CHECKING:
-    from holdout_core.designs.plan import Plan
+    from holdout_core.api import Plan
     from holdout_core.result import Result
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -35,7 +35,7 @@ def dashboard(
         raise typer.Exit
     if context.invoked_subcommand:
         return
-    from holdout_core.launch import launch
+    from holdout_core.dashboard.launch import launch
 
     launch(port, browser, host)
 
@@ -47,10 +47,10 @@ def init(
     sheet: Annotated[str | None, typer.Option(help="The sheet or layer to read.")] = None,
 ) -> None:
     """Write a commented study file from guesses at a table's columns."""
-    from holdout_core.files import path_from, write_whole
-    from holdout_core.read_options import ReadOptions
+    from holdout_core.basics.files import path_from, write_whole
+    from holdout_core.settings.read_options import ReadOptions
     from holdout_core.sites.checked import open_table
-    from holdout_core.starter import commented_study, guessed_data
+    from holdout_core.study.starter import commented_study, guessed_data
 
     if out.exists():
         raise HoldoutError(f'"{out}" is there already. Move it, or name another file with --out.')
@@ -66,14 +66,13 @@ def init(
 def folds(study: StudyFile, out: Folder, fold_file: FoldFile = "all") -> None:
     """Write table.csv, folds.csv and fold_counts.csv. Nothing is fitted or locked."""
     from holdout_core.api import plan_folds
-    from holdout_core.assess.checks.data import data_findings
-    from holdout_core.assess.checks.folds import fold_findings
+    from holdout_core.checks import plan_findings
     from holdout_core.export.folder import write_folds
     from holdout_core.views.terminal import print_findings, print_plan
 
     plan = plan_folds(study)
     _announce(plan, fold_file)
-    findings = [*fold_findings(plan), *data_findings(plan.sites)]
+    findings = plan_findings(plan)
     written = write_folds(plan, out, study, fold_file=fold_file)
     print_plan(plan)
     print_findings(findings)
@@ -90,8 +89,8 @@ def _announce(plan: "Plan", fold_file: str) -> None:
 
 
 def _print_written(names: list[str], out: Path) -> None:
+    from holdout_core.basics.wording import listed
     from holdout_core.export.folder import SPARE_TABLE_NAME
-    from holdout_core.wording import listed
 
     if SPARE_TABLE_NAME in names:
         print(f"Your own table.csv is left as it is. `row` counts the lines of {SPARE_TABLE_NAME}.")
@@ -140,8 +139,8 @@ def _fit(study: Path, out: Path | None = None, scheduler: str | None = None, fol
 @app.command()
 def pack(study: StudyFile, out: Annotated[Path, typer.Option(metavar="ZIP", help="The zip to write.")]) -> None:
     """Put a study, its data, locks and results in one zip. It is run first if it has not been."""
-    from holdout_core import bundle
-    from holdout_core.files import check_writable, staged
+    from holdout_core.basics.files import check_writable, staged
+    from holdout_core.export import bundle
     from holdout_core.workspace.home import shared_workspace
 
     if out.exists() and not (out.is_file() and bundle.is_bundle(out.read_bytes())):
@@ -162,7 +161,7 @@ def unpack(
     fold_file: FoldFile = "all",
 ) -> None:
     """Open a colleague's zip: it joins the dashboard's studies, and its files are written to a folder."""
-    from holdout_core import bundle
+    from holdout_core.export import bundle
     from holdout_core.export.folder import check_folder, write_results
     from holdout_core.run import plan_study, run_plan
     from holdout_core.views.terminal import print_result, with_progress_bar

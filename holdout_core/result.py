@@ -6,101 +6,106 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
-from holdout_core.assess.applicability import Applicability, applicability
-from holdout_core.assess.breakdowns import breakdown
-from holdout_core.assess.checks.data import data_findings
-from holdout_core.assess.checks.folds import fold_findings
-from holdout_core.assess.checks.skill import skill_findings
-from holdout_core.assess.expected import Expected, expected_error
-from holdout_core.assess.scores import CLASS_SCORES, NUMBER_SCORES, Scorer, main_score
+from holdout_core.basics.finding import Finding
+from holdout_core.checks import result_findings
 from holdout_core.designs.advice import out_of_reach
 from holdout_core.designs.fold import Split
-from holdout_core.designs.plan import Plan
-from holdout_core.finding import Finding, worst_first
-from holdout_core.fitting.problem import feature_names
-from holdout_core.fitting.tally import Predictions
-from holdout_core.ground import Ints
-from holdout_core.sites.features import Features, features_of
-from holdout_core.study.kinds import Groups
+from holdout_core.designs.groups import Groups
+from holdout_core.fitting.predictions import Predictions
+from holdout_core.predicting.applicability import Applicability, applicability
+from holdout_core.predicting.expected import Expected, expected_error
+from holdout_core.scoring.breakdowns import breakdown
+from holdout_core.scoring.evaluation import Evaluation
+from holdout_core.scoring.scores import PooledScore
+from holdout_core.sites.metric import Metric
+from holdout_core.study.plan import Plan
 from holdout_core.version import __version__
-from holdout_core.workspace.locks import Attempt, Lock, attempts_in, lock_findings
+from holdout_core.workspace.locks import Attempt, Lock, attempts_in
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
+    """The scores and findings of a locked study. `evaluate` gives one.
+
+    Attributes
+    ----------
+    verdict : {"pass", "hold"}
+        Whether any finding stands against reporting the headline.
+    headline : dict
+        The headline's line of `scores`.
+    scores, region_scores : DataFrame
+        A line for each design and width, or for each fold, as in scores.csv and region_scores.csv.
+    findings : list of Finding
+        Each has a `code`, `level`, `message` and `remedy`. Holds come first.
+    expected : Expected or None
+        The `error` to expect at deployment, with `low` and `high`. None with no deployment, or one that no
+        holdout resembles.
+    true_error : float or None
+        The error at the planned sites, if the study names their true values.
+    attempts : list of Attempt
+        Every model and feature set whose score was seen on this data and target, oldest first.
+    plan : Plan
+        The folds and settings.
+
+    Examples
+    --------
+    >>> from holdout_core import evaluate
+    >>> sites = pd.DataFrame({"x": range(30), "y": 0, "size": [1, 2, 3] * 10, "sales": [10, 20, 30] * 10})
+    >>> result = evaluate(sites, x="x", y="y", crs="km", target="sales", features=["size"], buffers_km=[2], trees=5)
+    >>> result, result.headline["n"]
+    (Result(clusters at 2 km: rmse 0), 30)
+    """
+
     plan: Plan
-    tested: dict[Split, Predictions]  # for every split with a feasible fold
-    controls: dict[Split, Predictions]  # the size control of each buffered split, if asked for
+    models: dict[str, Evaluation]
+    chosen: str  # the model that the scores describe
     lock: Lock
     locks: list[Lock]  # all on this data and target
-    planned: Predictions | None = None  # at the planned sites, when their true values are known
+    true_error: float | None = None
     preview: bool = False
     stored_keys: tuple[str, ...] = ()
     sklearn_versions: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
-        return f"Result({self.plan.headline.label}: {self.score_name} {self.headline[self.score_name]:g})"
+        return f"Result({self.plan.headline.label}: {self.metric.name} {self.score().error:g})"
 
     @property
-    def score_name(self) -> str:
-        return main_score(self.plan.headline)
+    def metric(self) -> Metric:
+        return self.plan.sites.metric
 
     @property
-    def model_name(self) -> str:
-        return next(iter(self.tested.values())).problem.model_name
+    def evaluation(self) -> Evaluation:
+        return self.models[self.chosen]
 
     @property
-    def attempts(self) -> list[Attempt]:
-        """Every model and feature set whose score was seen on this data and target, oldest first."""
-        return attempts_in(self.locks)
+    def tested(self) -> dict[Split, Predictions]:
+        return self.evaluation.tested
 
-    @cached_property
-    def scorers(self) -> dict[Split, Scorer]:
-        random = self.tested[self.plan.random] if self.plan.random else None
-        return {split: Scorer(tested, random) for split, tested in self.tested.items()}
-
-    @cached_property
+    @property
     def scored(self) -> list[Predictions]:
-        return [tested for split, tested in self.tested.items() if split.has_score]
+        return [self.tested[split] for split in self.plan.splits if split.has_score]
 
-    def pooled(self, split: Split) -> dict[str, Any]:
-        """A split's line of `scores`. Those that it has no value for are NaN."""
-        line = self._blank(split) | {"gap": np.nan}
-        if not split.has_score:
-            why = f"loses {', '.join(dict.fromkeys(split.lost))}" if split.lost else "no feasible fold"
-            return line | {"reason": why}
-        line |= self.scorers[split].pooled | {"reason": ""}
-        if control := self.controls.get(split):
-            line[f"control_{self.score_name}"] = control.error
-        return line
+    def score(self, split: Split | None = None) -> PooledScore:
+        """A split's scores, or the headline's."""
+        return self.evaluation.pooled(split or self.plan.headline)
 
-    def _blank(self, split: Split) -> dict[str, Any]:
-        names = CLASS_SCORES if split.sites.classes else NUMBER_SCORES
-        blank = dict.fromkeys([*names, *(f"random_{name}" for name in names)], np.nan)
-        return split.keys() | {"n": 0, "trees": 0} | blank
-
-    @cached_property
+    @property
     def headline(self) -> dict[str, Any]:
-        return self.pooled(self.plan.headline)
+        return self.plan.headline.keys() | self.score().columns(self.metric)
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        return _whole_numbers(pd.DataFrame(map(self.pooled, self.plan.splits)))
-
-    def region_lines(self, split: Split) -> list[dict[str, Any]]:
-        """A line for every fold. An infeasible one has its reason and no score."""
-        scored = iter(self.scorers[split].by_fold.to_dict("records") if split.feasible else ())
-        return [
-            split.keys(fold) | self._blank(split) | (next(scored) if fold.feasible else {}) | {"reason": fold.reason}
-            for fold in split.folds
-        ]
+        return pd.DataFrame(split.keys() | self.score(split).columns(self.metric) for split in self.plan.splits)
 
     @cached_property
     def region_scores(self) -> pd.DataFrame:
-        return _whole_numbers(pd.DataFrame(line for split in self.plan.splits for line in self.region_lines(split)))
+        return pd.DataFrame(
+            split.keys(fold) | score.columns(self.metric)
+            for split in self.plan.splits
+            for fold, score in zip(split.folds, self.evaluation.by_fold(split), strict=True)
+        )
 
     @cached_property
     def breakdown_columns(self) -> list[str]:
@@ -108,49 +113,54 @@ class Result:
         grouped = [table.find(d.column) for d in self.plan.study.designs.values() if isinstance(d, Groups) and d.column]
         return [name for name in dict.fromkeys((data.target, *data.breakdown, data.depth, data.time, *grouped)) if name]
 
-    def breakdown(self, column: str, splits: list[Split] | None = None) -> pd.DataFrame:
-        """Scores by any column's groups."""
-        scorers = [self.scorers[split] for split in splits or self.plan.splits if split.has_score]
-        return breakdown(scorers, self.plan.sites, self.plan.sites.table.find(column))
+    def breakdown(self, column: str) -> pd.DataFrame:
+        """Scores by the groups of any column.
+
+        Parameters
+        ----------
+        column : str
+            Numbers are cut into five bands, dates into periods, and text into its twelve commonest labels.
+
+        Returns
+        -------
+        DataFrame
+            A line for each design, width and group, as in breakdowns.csv.
+        """
+        column = self.plan.sites.table.find(column)
+        return pd.DataFrame(
+            tested.split.keys() | {"column": column, "group": group} | score.columns(self.metric)
+            for tested in self.scored
+            for group, score in breakdown(self.evaluation, tested.split, column).items()
+        )
 
     @cached_property
     def out_of_reach(self) -> str:
-        return out_of_reach(self.plan.splits, self.plan.use) if self.plan.use else ""
+        return out_of_reach(self.plan.splits, self.plan.deployment) if self.plan.deployment else ""
 
     @cached_property
     def expected(self) -> Expected | None:
-        """The error to expect at deployment. None without one, or when no holdout resembles it."""
-        if self.plan.use is None or self.out_of_reach or not self.plan.headline.has_score:
+        plan = self.plan
+        if plan.deployment is None or self.out_of_reach or not plan.headline.has_score:
             return None
-        return expected_error(self.tested[self.plan.headline], self.scored, self.plan.use)
-
-    @property
-    def true_error(self) -> float | None:
-        return self.planned.error if self.planned else None
-
-    @cached_property
-    def features(self) -> tuple[Features, Ints]:
-        """The features with deployment's rows after the sites', if it has them all, and which rows those are."""
-        return features_with_planned(self.plan)
+        return expected_error(
+            self.tested[plan.headline], self.scored, plan.deployment, self.evaluation.problem.features
+        )
 
     @cached_property
     def applicability(self) -> Applicability | None:
-        features, planned = self.features
-        if not len(planned) or not self.plan.headline.has_score:
+        features = self.evaluation.problem.features
+        planned = self.plan.planned_features(features)
+        if planned is None or not self.plan.headline.has_score:
             return None
-        return applicability(features, self.tested[self.plan.headline], planned)
+        return applicability(features, planned, self.tested[self.plan.headline])
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        return attempts_in(self.locks)
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return worst_first(
-            [
-                *lock_findings(self.lock, self.locks),
-                *skill_findings(self.tested.get(self.plan.headline)),
-                *fold_findings(self.plan),
-                *data_findings(self.plan.sites),
-                *(self.applicability.findings() if self.applicability else ()),
-            ]
-        )
+        return result_findings(self)
 
     @cached_property
     def versions(self) -> dict[str, str]:
@@ -162,15 +172,3 @@ class Result:
     @property
     def verdict(self) -> Literal["pass", "hold"]:
         return "hold" if any(finding.level == "hold" for finding in self.findings) else "pass"
-
-
-def features_with_planned(plan: Plan) -> tuple[Features, Ints]:
-    names, averaged, use = (feature_names(plan.sites, plan.study.model), plan.study.model.regional_average, plan.use)
-    if use is None or use.table is None or use.point_of_row is None or not all(map(use.has, names)):
-        return features_of(plan.sites, names, averaged), np.empty(0, np.int64)
-    return features_of(plan.sites, names, averaged, use), len(plan.sites) + np.flatnonzero(use.point_of_row >= 0)
-
-
-def _whole_numbers(table: pd.DataFrame) -> pd.DataFrame:
-    counts = table.columns.intersection(["shared_n", "repeats", "auc_undefined_folds"])
-    return table.astype(dict.fromkeys(counts, "Int64"))

@@ -2,26 +2,26 @@
 
 import streamlit as st
 
-from holdout_core import wording
+from holdout_core.basics import wording
 from holdout_core.designs.fold import Split
 from holdout_core.views import maps, score_charts, sentences, tables
-from pages.parts.desk import Controls, open_study
 from pages.parts.evidence import LOOKS
 from pages.parts.figures import ALL_FOLDS, camera_on, choose_fold, show_chart, show_table, width_columns
 from pages.parts.map import Camera, show_map, street_map_switch
 from pages.parts.running import result_of
+from pages.parts.session import Controls, open_study
 from pages.parts.text import callout, figure, say
 
 TITLE = "How much do random rows overstate?"
 stored = open_study(TITLE)
 result = result_of(stored, TITLE, preview=True)
-plan, sites, score = result.plan, result.plan.sites, result.score_name
+plan, sites = result.plan, result.plan.sites
 
 with st.container(gap="xsmall"):
     say(sentences.result_sentence(result), "lead")
     if expected := sentences.expected_sentence(result):
         callout("pass large" if result.expected and result.verdict == "pass" else "warn large", expected)
-    say(f"{sentences.skill_sentence(plan.headline, result.headline)} {sentences.score_meaning(sites)}", "quiet")
+    say(f"{sentences.skill_sentence(plan.headline, result.score())} {sentences.score_meaning(sites)}", "quiet")
     if not result.preview and result.verdict == "hold":
         callout("hold", sentences.verdict_sentence(result), "Export gives the reasons.")
 
@@ -44,8 +44,8 @@ camera = camera_on(splits, position, Camera("compare", maps.whole_view(sites)))
 
 
 def score_on_top(split: Split) -> None:
-    line = result.pooled(split) if position is None else result.region_lines(split)[position]
-    figure(*sentences.score_beside_random(line, sites))
+    score = result.score(split) if position is None else result.evaluation.by_fold(split)[position]
+    figure(*sentences.score_beside_random(score, sites))
 
 
 width_columns(splits, position, plan.headline, camera, score_on_top)

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from holdout_core import wording
-from holdout_core.editing.settings import district_columns
+from holdout_core.basics import wording
+from holdout_core.dashboard.editing import district_columns
 from holdout_core.run import regional_average_both_ways
 from holdout_core.views import story as telling
 from holdout_core.views.scene import Scene
-from pages.parts.desk import nothing_yet, open_study
 from pages.parts.figures import picture_height, show_chart
 from pages.parts.map import Camera, show_map
-from pages.parts.running import jobs, result_of
+from pages.parts.running import result_of
+from pages.parts.session import nothing_yet, open_studies, open_study
 from pages.parts.text import say
 
 TITLE = "Can we trust the score?"
@@ -50,7 +50,7 @@ def side_step() -> telling.Slide | None:
     if column is None:
         say("A feature such as the average of each district can hold the answers that a test hides.", "story")
         return None
-    with jobs().turn(), st.spinner("Fitting both ways"):
+    with open_studies().jobs.turn(), st.spinner("Fitting both ways"):
         return telling.average_slide(result, column, *regional_average_both_ways(result, column, stored.workspace))
 
 

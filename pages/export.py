@@ -5,15 +5,16 @@ from pathlib import Path
 
 import streamlit as st
 
-from holdout_core import bundle, limits
+from holdout_core.basics import limits
+from holdout_core.export import bundle
 from holdout_core.export.fold_file import fold_lines, size_sentence
 from holdout_core.export.folder import Writer, as_bytes, result_files, zip_folds
 from holdout_core.export.snippets import python_snippet, r_snippet
 from holdout_core.views import sentences, tables
-from pages.parts.desk import Controls, open_study
 from pages.parts.figures import show_table
 from pages.parts.locking import ask_reason
 from pages.parts.running import result_of
+from pages.parts.session import Controls, open_study
 from pages.parts.text import callout, say, show_findings
 
 TITLE = "Can this score be released?"
@@ -88,7 +89,7 @@ with folds:
         )
     else:
         say(size_sentence(splits), "quiet")
-    download("Folds and table", "folds.zip", partial(zip_folds, splits, example), disabled=too_long)
+    download("Folds and table", "folds.zip", partial(zip_folds, plan, splits, example), disabled=too_long)
 with packed:
     st.subheader("For a colleague")
     say("The study with its data, locks and fits. Uploaded on Sites, it opens with no refit.", "quiet")
@@ -108,7 +109,7 @@ say(
     "quiet",
 )
 for tab, language, snippet in zip(st.tabs(["Python", "R"]), ("python", "r"), (python_snippet, r_snippet), strict=True):
-    tab.code(snippet(example), language, height=380)
+    tab.code(snippet(plan, example), language, height=380)
 
 st.header("History of locks")
 show_table(tables.lock_table(result.locks, result.lock.id))

@@ -2,22 +2,23 @@
 
 import streamlit as st
 
-from holdout_core import wording
-from holdout_core.assess.checks.data import data_findings
-from holdout_core.editing.settings import with_settings
-from holdout_core.errors import HoldoutError
+from holdout_core.basics import wording
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.finding import Finding
+from holdout_core.checks import data_findings
+from holdout_core.dashboard.editing import with_settings
 from holdout_core.reading import sheet_names
-from holdout_core.sites.checked import Sites, check_sites, open_table
+from holdout_core.sites.checked import Sites
 from holdout_core.views import maps
 from holdout_core.views.plan_charts import rows_per_site_chart, target_by_chart
 from holdout_core.views.sentences import rows_at_sites
 from holdout_core.workspace.studies import Stored
 from pages.parts import opening
-from pages.parts.desk import Controls, enter
 from pages.parts.door import say_whose_workspace
 from pages.parts.figures import grid_cells, show_chart
 from pages.parts.map import Camera, show_map, street_map_switch
 from pages.parts.roles import column_roles
+from pages.parts.session import Controls, enter
 from pages.parts.text import callout, say, show_findings
 
 workspace, stored = enter()
@@ -31,8 +32,8 @@ def ways_in() -> None:
     opening.earlier_studies(workspace)
 
 
-def site_map(sites: Sites) -> None:
-    marked = [finding for finding in data_findings(sites) if finding.rows]
+def site_map(sites: Sites, findings: list[Finding]) -> None:
+    marked = [finding for finding in findings if finding.rows]
     camera = Camera("sites", maps.whole_view(sites))
     show_map("sites", maps.target_map(sites, camera.view, marked), camera, 430, 1.55)
     street_map_switch(sites)
@@ -61,9 +62,9 @@ def open_sites(stored: Stored) -> None:
     assert data.path
     table, sites, fault = None, None, ""
     try:
-        table = open_table(data.path, data.read)
-        sites = check_sites(table, data)
-        findings = data_findings(sites)
+        table = controls.opened.table(data)
+        sites = controls.opened.sites(data)
+        findings = data_findings(sites, data.features)
     except HoldoutError as error:
         sites, fault = None, str(error)
 
@@ -81,7 +82,7 @@ def open_sites(stored: Stored) -> None:
                 f"{wording.count(len(findings), 'finding')} below" if findings else "The checks found nothing wrong"
             )
             say(f"{stored.title}: {rows_at_sites(sites)}, about {wording.distance(sites.extent_km)} across. {checks}.")
-            site_map(sites)
+            site_map(sites, findings)
         else:
             callout("hold", fault)
     with right:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 import pytest
 
 from holdout_core.cli import main
-from holdout_core.fitting import forest
-from holdout_core.intake import take_uploads
-from holdout_core.read_options import ReadOptions
+from holdout_core.dashboard.intake import take_uploads
+from holdout_core.fitting import work
+from holdout_core.settings.read_options import ReadOptions
 from holdout_core.workspace.home import shared_workspace
 from tests.builders import contents, saved_study
 
@@ -40,13 +40,13 @@ def no_report(monkeypatch):
 @pytest.fixture
 def grown(monkeypatch):
     """A list that gains an entry for each round of trees grown in this process."""
-    rounds, grow_round = [], forest.grow_round
+    rounds, fit_round = [], work.fit_round
 
     def counted(*arguments):
         rounds.append(arguments)
-        return grow_round(*arguments)
+        return fit_round(*arguments)
 
-    monkeypatch.setattr(forest, "grow_round", counted)
+    monkeypatch.setattr(work, "fit_round", counted)
     return rounds
 
 

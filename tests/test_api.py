@@ -3,7 +3,8 @@ import pytest
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import cross_val_score
 
-from holdout_core import HoldoutError, buffered_region_split, evaluate, plan_folds
+import holdout_core
+from holdout_core import HoldoutError, Plan, Result, Split, buffered_region_split, evaluate, plan_folds
 from tests.builders import GRID, discs, evaluated, line, modelled, planned, saved_study, survey
 
 BRANCHES = [("Hill", 0, 0), ("Edge", 0, 4), ("Market", 9, 0), ("Coast", 9.001, 0)]
@@ -71,3 +72,11 @@ def test_one_region_keeps_ids_as_given_and_a_branch_on_one_side():
 def test_one_region_refuses(rows, centre, radius_km, buffer_km, said):
     with pytest.raises(ValueError, match=said):
         buffered_region_split(rows, centre, radius_km, buffer_km)
+
+
+def test_what_users_call_is_listed_documented_and_short_to_print():
+    public = [getattr(holdout_core, name) for name in dir(holdout_core) if not name.startswith("_")]
+    assert {Plan, Result, Split, evaluate} < set(public)
+    assert [each for each in public if "Examples\n" not in each.__doc__] == [HoldoutError]
+    result = evaluated()
+    assert max(len(repr(each)) for each in (result, result.plan, result.plan.cv())) < 80

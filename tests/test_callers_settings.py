@@ -13,7 +13,7 @@ from pyproj import Transformer, network
 csv.field_size_limit(1000)
 network.set_network_enabled(True)
 from holdout_core import plan_folds
-from holdout_core.ground import Ground
+from holdout_core.sites.ground import Ground
 
 plan = plan_folds(sys.argv[1], x="x", y="y", crs="EPSG:4267", designs={"d": {"kind": "random"}})
 plan.sites.ground.coordinates(plan.sites.places)

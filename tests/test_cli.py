@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from holdout_core import limits, plan_folds
+from holdout_core import plan_folds
+from holdout_core.basics import limits
 from holdout_core.views.sentences import inherited_sentence
 from holdout_core.views.terminal import print_sentences
 from tests.builders import CLUSTERS, ROWS, contents, discs, in_degrees, saved_study, survey

@@ -6,14 +6,19 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from sklearn.linear_model import Ridge
 from typer.testing import CliRunner
 
 from holdout_core import evaluate
+from holdout_core.checks import CHECKS
 from holdout_core.cli import app
 from holdout_core.demos import DEMOS
-from holdout_core.run import plan_study
-from holdout_core.study import Study, read_study, study_settings, validated, with_paths
+from holdout_core.designs.splits import splits_of
+from holdout_core.run import model_of, plan_study, run_plan
+from holdout_core.settings import validated
+from holdout_core.study import Study, read_study, study_settings, with_paths
 from holdout_core.workspace.home import shared_workspace
+from tests.builders import modelled, survey
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -27,11 +32,24 @@ def pages_with(language):
     return pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, language)], ids=lambda p: p.name)
 
 
-@pages_with("python")
-def test_python_examples_run(page, tmp_path, monkeypatch, capsys):
+def examples_in(page):
+    made = {}
+    exec("\n".join(blocks(ROOT / "docs" / page, "python")), made)
+    return made
+
+
+def test_the_api_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(blocks(page, "python")), {})
-    assert capsys.readouterr().out
+    assert examples_in("api.md")["result"].headline["gap"] > 0
+
+
+def test_a_design_a_model_and_a_check_can_be_added_as_shown():
+    added, small = examples_in("architecture.md"), modelled(survey(12))
+    [halves] = splits_of("halves", added["Halves"](), small.sites, None, small.study.holdout)
+    assert small.sites.x[halves.folds[0].test].max() < small.sites.x[halves.folds[1].test].min()
+    *_, last = run_plan(small, shared_workspace(), model=model_of(small, added["Ridge"]))
+    assert last.result.headline["rmse"] == pytest.approx(evaluate(small, estimator=Ridge()).headline["rmse"])
+    assert [finding.code for finding in added["few_sites"].run(small)] == ["few-sites"]
 
 
 @pages_with("sh")
@@ -60,6 +78,5 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_finding_has_an_entry():
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "holdout_core").rglob("*.py"))
-    raised = set(re.findall(r'Finding\(\s*"([a-z-]+)"', source))
+    raised = {each.code for each in CHECKS}
     assert raised == set(re.findall(r"(?m)^\| `([a-z-]+)` \|", (ROOT / "docs" / "findings.md").read_text("utf-8")))

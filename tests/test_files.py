@@ -3,7 +3,7 @@ import os
 import pytest
 
 from holdout_core import HoldoutError
-from holdout_core.files import staged, write_whole
+from holdout_core.basics.files import staged, write_whole
 from tests.builders import contents
 
 

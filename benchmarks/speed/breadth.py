@@ -12,16 +12,17 @@ from pyogrio import raw
 
 from benchmarks.speed.geometry import SQUARE
 from benchmarks.speed.measure import Line, discs, seconds, simulated_table
-from holdout_core import bundle, evaluate, plan_folds
-from holdout_core.assess.checks.data import data_findings
-from holdout_core.assess.checks.folds import fold_findings
-from holdout_core.assess.shift import feature_shift
+from holdout_core import evaluate, plan_folds
+from holdout_core.checks import plan_findings
 from holdout_core.designs.advice import recommend
 from holdout_core.designs.splits import splits_of
 from holdout_core.designs.variogram import variograms
+from holdout_core.export import bundle
 from holdout_core.export.folder import as_bytes, result_files
 from holdout_core.reading import read_table
-from holdout_core.study import Study, validated
+from holdout_core.scoring.shift import feature_shift
+from holdout_core.settings import Holdout, validated
+from holdout_core.study import Study
 from holdout_core.workspace.home import shared_workspace
 
 _TRIANGLE = {"points": [[10.1, 50.1], [10.6, 50.2], [10.3, 50.7]]}
@@ -74,18 +75,21 @@ def _work(rows: int, folder: Path) -> Work:
     headline = {"design": "areas", "buffer_km": 2}
     planned = {"buffers_km": [0, 2, 5], "designs": designs, "headline": headline, "trees": 2, **settings}
     plan = plan_folds(folder / "t.csv", deployment=folder / "planned.csv", **planned)
-    area = plan_folds(folder / "t.csv", deployment=SQUARE.model_dump(), **planned).use
+    area = plan_folds(folder / "t.csv", deployment=SQUARE.model_dump(), **planned).deployment
 
     for name, design in validated(Study, {"data": settings, "designs": _DESIGNS}).designs.items():
-        yield f"Design: {name}", partial(splits_of, name, design, plan.sites, area, design.widths((0.0, 3.0)), 1, None)
-    yield "Advice", partial(recommend, plan.splits, plan.use)
-    yield "Variogram", partial(variograms, plan.sites)
-    yield "Findings", lambda: (data_findings(plan.sites), fold_findings(plan))
+        yield f"Design: {name}", partial(splits_of, name, design, plan.sites, area, Holdout(buffers_km=(0, 3), seed=1))
+    yield "Advice", partial(recommend, plan.splits, plan.deployment)
+    yield "Variogram", partial(variograms, plan.sites, plan.features.names)
+    yield "Findings", partial(plan_findings, plan)
     result = evaluate(plan)
     yield "Scores", lambda: (result.scores, result.region_scores)
     yield "Expected error", lambda: result.expected
     yield "Applicability", lambda: result.applicability
-    yield "Feature shift", lambda: feature_shift(result.features[0], plan.headline.folds[0], result.features[1])
+    yield (
+        "Feature shift",
+        lambda: feature_shift(plan.features, plan.headline.folds[0], plan.planned_features(plan.features)),
+    )
     files = result_files(result, lambda path: path)
     for name in ("folds.csv", "predictions.csv", "breakdowns.csv", "report.html"):
         yield name, partial(as_bytes, files[name])

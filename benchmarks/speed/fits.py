@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.speed.measure import HOLDOUT, Line, peak_gb, process_seconds, simulated_study
-from holdout_core.editing.settings import with_settings
+from holdout_core.dashboard.editing import with_settings
 from holdout_core.study import paths_in, read_study, study_toml
 from scripts.browser import chromium, open_tab, serving
 

@@ -13,17 +13,18 @@ from scipy.stats import wasserstein_distance
 from benchmarks.speed.measure import Line, discs, peak_gb, seconds, simulated_table
 from holdout_core import plan_folds
 from holdout_core.designs import matched as knndm
-from holdout_core.designs.held_out import Draw
+from holdout_core.designs.discs import Discs
+from holdout_core.designs.held_out import Repeat
+from holdout_core.designs.matched import Matched
 from holdout_core.designs.splits import splits_of
 from holdout_core.designs.ward import Hierarchy
 from holdout_core.reading import table_from_frame
+from holdout_core.settings import Data, DeploymentSettings, Holdout
 from holdout_core.sites.checked import Sites, check_sites, distinct_points
-from holdout_core.sites.deployment import Use, place_deployment
-from holdout_core.study import Data, Deployment
-from holdout_core.study.kinds import Discs, Matched
+from holdout_core.sites.deployment import Deployment, place_deployment
 
 WIDTHS_KM = (0.0, 2.0, 5.0, 10.0)
-SQUARE = Deployment(area=((10, 50), (11, 50), (11, 51), (10, 51)))
+SQUARE = DeploymentSettings(area=((10, 50), (11, 50), (11, 51), (10, 51)))
 
 
 def sites_of(table: pd.DataFrame) -> Sites:
@@ -52,7 +53,7 @@ def roles(scratch: Path) -> Iterator[Line]:
     plain = seconds(lambda: _plain_loop(places, design))
     checking = seconds(lambda: sites_of(table))
     sites = sites_of(table)
-    own = seconds(lambda: splits_of("areas", design, sites, None, WIDTHS_KM, 0, None))
+    own = seconds(lambda: splits_of("areas", design, sites, None, Holdout(buffers_km=WIDTHS_KM)))
     yield {
         "Simulated rows": f"{len(table):,}",
         "Plain loop": f"{plain:.2f} s",
@@ -72,28 +73,28 @@ def matched_folds(count: int) -> float:
         buffers_km=[0],
         designs={"matched": {"kind": "matched"}},
     )
-    assert plan.use
-    return wasserstein_distance(plan.headline.site_distances_km, plan.use.distances_km)
+    assert plan.deployment
+    return wasserstein_distance(plan.headline.site_distances_km, plan.deployment.distances_km)
 
 
-def _full_search(sites: Sites, use: Use) -> float:
+def _full_search(sites: Sites, deployment: Deployment) -> float:
     """The best W over every candidate, each measured on every site, from SciPy's Ward clustering."""
     point_of_site, points = distinct_points(sites.site_points)
     member = list(range(len(points)))
     for left, *_ in (merges := linkage(points, "ward").astype(int)):
         member.append(member[left])
     found = knndm.candidates(Matched(), Hierarchy(np.array(member)[merges[:, :2]]), points, point_of_site)
-    return min(knndm.fold_mismatch_km(sites, folds, np.arange(len(folds)), use.distances_km) for folds in found)
+    return min(knndm.fold_mismatch_km(sites, folds, np.arange(len(folds)), deployment.distances_km) for folds in found)
 
 
 def matched(scratch: Path) -> Iterator[Line]:
     for count in (8_000, 100_000):
         sites = sites_of(simulated_table(count, 2, clustered=True))
-        use = place_deployment(SQUARE, sites)
-        assert use
-        took = seconds(lambda: knndm.choose(Matched(), Draw(sites, use, 0, 0)))  # noqa: B023
+        deployment = place_deployment(SQUARE, sites)
+        assert deployment
+        took = seconds(lambda: Matched().choose(Repeat(sites, 0, 0, deployment.distances_km)))  # noqa: B023
         peak = peak_gb([sys.executable, "-c", f"from {__name__} import matched_folds; matched_folds({count})"])
-        full = f"{matched_folds(count) / _full_search(sites, use):.3f}" if count < 10_000 else "not run"
+        full = f"{matched_folds(count) / _full_search(sites, deployment):.3f}" if count < 10_000 else "not run"
         yield {
             "Simulated sites": f"{count:,}",
             "Folds": f"{took:.1f} s",

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.speed.measure import HOLDOUT, Line, process_seconds, simulated_study
-from holdout_core.editing.settings import with_settings
+from holdout_core.dashboard.editing import with_settings
 from holdout_core.study import read_study, study_toml
 from scripts.browser import Tab, chromium, open_tab, serving
 

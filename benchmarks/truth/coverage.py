@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from holdout_core.assess.ranges import error_range, gap_range
+from holdout_core.scoring.ranges import error_range, gap_range
 
 
 @dataclass(frozen=True)

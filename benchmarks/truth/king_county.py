@@ -8,7 +8,7 @@ import pandas as pd
 from benchmarks.truth.worlds import World
 from holdout_core.demos import DEMOS
 from holdout_core.designs.clusters import k_means
-from holdout_core.ground import Ground
+from holdout_core.sites.ground import Ground
 from holdout_core.study import read_study
 
 DISTRICTS = 12

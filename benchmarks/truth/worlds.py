@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from holdout_core.basics.arrays import Floats
 from holdout_core.demos.fields import field
-from holdout_core.ground import Floats
-from holdout_core.study import Data
+from holdout_core.settings import Data
 
 SAMPLINGS = ("uniform", "loose clusters", "tight clusters", "dense core", "repeated wells")
 DEPLOYMENTS = ("whole area", "new district")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from holdout_core.ground import Floats
+from holdout_core.basics.arrays import Floats
 
 _WAVES = 300
 

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
-from holdout_core import wording
+from holdout_core.basics import wording
+from holdout_core.basics.arrays import Floats
+from holdout_core.basics.kept import kept
 from holdout_core.designs.fold import Split
-from holdout_core.designs.mismatch import mismatch_km
 from holdout_core.designs.variogram import variograms
-from holdout_core.ground import Floats
 from holdout_core.sites.checked import Sites
-from holdout_core.sites.deployment import Use
+from holdout_core.sites.deployment import Deployment
 
 # A width that leaves less than this share of the possible training rows is never recommended.
 THIN_SHARE = 0.5
@@ -28,35 +27,50 @@ class Match:
     """How closely a split resembles deployment."""
 
     split: Split
-    w_km: float
+    deployment: Deployment
     typical_km: float
     ratio: float  # of its typical distance to deployment's
+
+    @property
+    def w_km(self) -> float:
+        """W, the mismatch: the area between the cumulative curves of the two sets of distances."""
+        return _mismatch_km(self.split, self.deployment)
+
+
+@kept()
+def _mismatch_km(split: Split, deployment: Deployment) -> float:
+    from scipy.stats import wasserstein_distance
+
+    return wasserstein_distance(split.site_distances_km, deployment.distances_km)
 
 
 def typical_km(distances_km: Floats) -> float:
     return float(np.median(distances_km))
 
 
-@lru_cache(maxsize=128)
-def match_of(split: Split, use: Use) -> Match:
+def match_of(split: Split, deployment: Deployment) -> Match:
     distances_km = split.site_distances_km
     # A metre is added to both, so that two sets of zeros are alike.
-    ratio = (typical_km(distances_km) + 0.001) / (typical_km(use.distances_km) + 0.001)
-    return Match(split, mismatch_km(distances_km, use.distances_km), typical_km(distances_km), ratio)
+    ratio = (typical_km(distances_km) + 0.001) / (typical_km(deployment.distances_km) + 0.001)
+    return Match(split, deployment, typical_km(distances_km), ratio)
 
 
-def ranked(splits: Sequence[Split], use: Use) -> list[Match]:
+def ranked(splits: Sequence[Split], deployment: Deployment) -> list[Match]:
     """The splits that can be scored, most like deployment first."""
-    matches = [match_of(split, use) for split in splits if split.has_score]
+    matches = [match_of(split, deployment) for split in splits if split.has_score]
     return sorted(matches, key=lambda match: round(match.w_km, 9))
 
 
-def out_of_reach(splits: Sequence[Split], use: Use) -> str:
+def out_of_reach(splits: Sequence[Split], deployment: Deployment) -> str:
     """Says so if deployment is much further from the sites than any of these holdouts is from training."""
-    furthest = max(ranked(splits, use), key=lambda match: match.ratio, default=None)
+    furthest = max(
+        (match_of(split, deployment) for split in splits if split.has_score),
+        key=lambda match: match.ratio,
+        default=None,
+    )
     if furthest is None or furthest.ratio * UNLIKE >= 1:
         return ""
-    far_km = typical_km(use.distances_km)
+    far_km = typical_km(deployment.distances_km)
     scope = "of this data" if far_km > furthest.split.sites.extent_km / 2 else "in this study"
     return (
         f"No holdout {scope} resembles the deployment: it is typically {wording.distance(far_km)} from the "
@@ -70,7 +84,7 @@ def trains_on_little(split: Split) -> bool:
     return bool(np.average(shares, weights=[fold.counts["test"] for fold in split.feasible]) < THIN_SHARE)
 
 
-def recommend(splits: Sequence[Split], use: Use | None) -> tuple[Split, str]:
+def recommend(splits: Sequence[Split], deployment: Deployment | None) -> tuple[Split, str]:
     """The headline to take, and why, in a sentence."""
     scored = [split for split in splits if split.has_score]
     guarded = [split for split in scored if split.kind.guarded]
@@ -79,7 +93,7 @@ def recommend(splits: Sequence[Split], use: Use | None) -> tuple[Split, str]:
         fallback = max(guarded or scored or splits, key=lambda split: split.kept_share)
         return fallback, "No design here holds out whole sites and keeps half the training rows. Add one."
 
-    if use is None:
+    if deployment is None:
         design = min(sound, key=lambda split: (split.kind.scatters_sites, not split.kind.takes_widths)).design
         widths = [split for split in splits if split.design == design]
         middle_km = widths[max(min(1, len(widths) - 1), (len(widths) - 1) // 2)].buffer_km
@@ -87,12 +101,12 @@ def recommend(splits: Sequence[Split], use: Use | None) -> tuple[Split, str]:
         why = ", a middle width that keeps enough training rows" if len(widths) > 1 else ""
         return best, f"Report {best.label}{why}. {ASSUMPTION}"
 
-    match = ranked([split for split in sound if not trains_on_little(split)] or sound, use)[0]
-    if unlike := out_of_reach(splits, use):
+    match = ranked([split for split in sound if not trains_on_little(split)] or sound, deployment)[0]
+    if unlike := out_of_reach(splits, deployment):
         return match.split, f"{unlike} The least unlike is {match.split.label}."
     evidence = (
         f"its test sites are typically {wording.distance(match.typical_km)} from training, and deployment is "
-        f"{wording.distance(typical_km(use.distances_km))} from the nearest site"
+        f"{wording.distance(typical_km(deployment.distances_km))} from the nearest site"
     )
     among = 1 / ALIKE <= match.ratio <= ALIKE and not match.split.buffer_km
     if among and match.typical_km <= 1.25 * typical_km(match.split.sites.neighbour_km):
@@ -101,17 +115,19 @@ def recommend(splits: Sequence[Split], use: Use | None) -> tuple[Split, str]:
     return match.split, f"Report {match.split.label}, the closest match: {evidence}."
 
 
-def suggest_widths(sites: Sites, use: Use | None) -> tuple[tuple[float, ...], str]:
+def suggest_widths(
+    sites: Sites, features: tuple[str, ...], deployment: Deployment | None
+) -> tuple[tuple[float, ...], str]:
     """A short list of round widths, and where they come from."""
     widest_km = sites.extent_km / 4
     wanted, why = [0.02 * sites.extent_km, 0.05 * sites.extent_km], "2% and 5% of the sites' extent"
-    if use is not None:
-        far_km = typical_km(use.distances_km)
+    if deployment is not None:
+        far_km = typical_km(deployment.distances_km)
         if sites.extent_km / 1000 < far_km / 2 <= widest_km:
             wanted, why = ([far_km / 2, min(far_km, widest_km)], "half and all of deployment's typical distance")
     said = f"Beside 0, they are near {why}."
 
-    if found := variograms(sites):
+    if found := variograms(sites, features):
         ranges = [each for each in found if each.range_km]
         if not ranges:
             said += f" The variogram has no range to find: {found[-1].why_none}."

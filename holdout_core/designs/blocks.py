@@ -1,37 +1,75 @@
 """A grid of squares or hexagons, whose non-empty blocks are dealt to folds."""
 
-import numpy as np
+from collections.abc import Iterator
+from typing import Annotated, Any, ClassVar, Literal
 
-from holdout_core.designs.held_out import Draw, HeldOut, by_fold, check_folds, deal
-from holdout_core.ground import Floats, Ints
-from holdout_core.study.kinds import Blocks
+import numpy as np
+from pydantic import Field, model_validator
+
+from holdout_core.basics.arrays import Floats, Ints
+from holdout_core.designs.design import FOLDS_CONTROL, Design, Folds, Offer
+from holdout_core.designs.held_out import HeldOut, Repeat, by_fold, check_folds, deal
+from holdout_core.settings.controls import Choice, Control, Number
+from holdout_core.settings.section import LONGEST_KM, Length
+from holdout_core.sites.checked import Sites
 
 _DEALS = 100
 
 
-def choose(design: Blocks, draw: Draw) -> list[HeldOut]:
-    sites = draw.sites
-    flat = sites.ground.plane(sites.site_points).flatten(sites.site_points)
-    in_blocks = np.round((flat - flat.min(axis=0)) / design.size_km, 9)
-    across, up = _hexagons(in_blocks) if design.shape == "hexagon" else np.floor(in_blocks).T.astype(np.int64)
-    blocks, block = np.unique(across + 1j * up, return_inverse=True)
-    check_folds(design.folds, len(blocks), "non-empty block")
-    if design.assign == "checkerboard":
-        # With two folds this is a chessboard; with more, no two neighbours in a row or column share one.
-        return by_fold(sites, (across - up) % design.folds, design.folds)
+class Blocks(Design):
+    kind: Literal["blocks"] = "blocks"
+    size_km: Annotated[Length, Field(ge=1e-4)]
+    shape: Literal["square", "hexagon"] = "square"
+    folds: Folds = 5
+    assign: Literal["balanced", "checkerboard"] = "balanced"
+    title: ClassVar[str] = "grid"
 
-    classes = len(sites.classes) or 1
-    row_class = sites.target[sites.rows].astype(int) if sites.classes else 0
-    cells, rows = np.unique(block[sites.site[sites.rows]] * classes + row_class, return_counts=True)
+    @model_validator(mode="before")
+    @classmethod
+    def _fewest_colours(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("assign") == "checkerboard":
+            return {"folds": 3 if given.get("shape") == "hexagon" else 2, **given}
+        return given
 
-    def imbalance(fold_of_block: Ints) -> tuple[int, int]:
-        cell = fold_of_block[cells // classes] * classes + cells % classes
-        counts = np.bincount(cell, rows, design.folds * classes).astype(np.int64)
-        return int((counts == 0).sum()), int((counts**2).sum())
+    @classmethod
+    def offers(cls) -> list[Offer]:
+        return [Offer("Gaps across the whole map (blocks)", "blocks", lambda sites: cls(size_km=sites.round_km(0.1)))]
 
-    random = draw.random()
-    best = min((deal(len(blocks), design.folds, random) for _ in range(_DEALS)), key=imbalance)
-    return by_fold(sites, best[block], design.folds)
+    def controls(self, sites: Sites) -> Iterator[Control]:
+        yield FOLDS_CONTROL
+        yield Number("size_km", "Block size (km)", 1e-4, float(LONGEST_KM), 1.0)
+        yield Choice("shape", "Shape", {"square": "Squares", "hexagon": "Hexagons"})
+        yield Choice(
+            "assign", "Blocks go to folds", {"balanced": "Evenly, at random", "checkerboard": "As a chessboard"}
+        )
+
+    @property
+    def is_random(self) -> bool:
+        return self.assign == "balanced"
+
+    def choose(self, repeat: Repeat) -> list[HeldOut]:
+        sites = repeat.sites
+        flat = sites.ground.plane(sites.site_points).flatten(sites.site_points)
+        in_blocks = np.round((flat - flat.min(axis=0)) / self.size_km, 9)
+        across, up = _hexagons(in_blocks) if self.shape == "hexagon" else np.floor(in_blocks).T.astype(np.int64)
+        blocks, block = np.unique(across + 1j * up, return_inverse=True)
+        check_folds(self.folds, len(blocks), "non-empty block")
+        if self.assign == "checkerboard":
+            # With two folds this is a chessboard; with more, no two neighbours in a row or column share one.
+            return by_fold(sites, (across - up) % self.folds, self.folds)
+
+        classes = len(sites.classes) or 1
+        row_class = sites.target[sites.rows].astype(int) if sites.classes else 0
+        cells, rows = np.unique(block[sites.site[sites.rows]] * classes + row_class, return_counts=True)
+
+        def imbalance(fold_of_block: Ints) -> tuple[int, int]:
+            cell = fold_of_block[cells // classes] * classes + cells % classes
+            counts = np.bincount(cell, rows, self.folds * classes).astype(np.int64)
+            return int((counts == 0).sum()), int((counts**2).sum())
+
+        random = repeat.random()
+        best = min((deal(len(blocks), self.folds, random) for _ in range(_DEALS)), key=imbalance)
+        return by_fold(sites, best[block], self.folds)
 
 
 def _hexagons(points: Floats) -> Ints:

@@ -1,19 +1,20 @@
 """The one buffer step: test rows and widths -> a role for every row."""
 
 from datetime import date
-from functools import lru_cache
 
 import numpy as np
 
+from holdout_core.basics.arrays import Floats, Mask
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.kept import kept
 from holdout_core.designs.fold import BUFFER, TEST, TRAIN, UNUSED, Fold
 from holdout_core.designs.held_out import HeldOut
-from holdout_core.errors import HoldoutError
-from holdout_core.ground import EDGE_KM, Floats, Mask
 from holdout_core.sites.checked import Sites
+from holdout_core.sites.ground import EDGE_KM
 
 
-# Cached by fold, so that moving one region on the map leaves the others' work in place.
-@lru_cache(maxsize=64)
+# Kept by fold, so that moving one region on the map leaves the others' work in place.
+@kept(64)
 def buffered(
     sites: Sites, held: HeldOut, repeat: int, widths_km: tuple[float, ...], guarded: bool, test_from: date | None
 ) -> tuple[Fold, ...]:
@@ -40,7 +41,7 @@ def buffered(
         roles = np.maximum(fixed, beyond_km <= width_km + held.own_gap_km + EDGE_KM) if guarded else fixed
         if test_from:
             roles[(roles == TRAIN) & ~early] = UNUSED
-        folds.append(Fold(sites, held, repeat, roles, int(np.count_nonzero(may_train))))
+        folds.append(Fold(sites.layout, held, repeat, roles, int(np.count_nonzero(may_train))))
     return tuple(folds)
 
 

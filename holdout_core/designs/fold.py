@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from holdout_core import wording
+from holdout_core.basics import wording
+from holdout_core.basics.arrays import Floats, Ints, evenly
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.designs.design import Design
 from holdout_core.designs.held_out import HeldOut
-from holdout_core.errors import HoldoutError
-from holdout_core.ground import Floats, Ints, Neighbours, chord_km
-from holdout_core.sites.checked import Sites
-from holdout_core.study.kinds import Kind
+from holdout_core.sites.checked import Layout, Sites
+from holdout_core.sites.ground import Neighbours, chord_km
 
 ROLES = ("train", "buffer", "test", "unused")
 TRAIN, BUFFER, TEST, UNUSED = range(4)
@@ -23,7 +24,7 @@ _MOST_SURVEYED = 5000
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    sites: Sites
+    layout: Layout
     held: HeldOut
     repeat: int
     roles: NDArray[np.int8]
@@ -56,9 +57,9 @@ class Fold:
 
     def _near_training(self) -> Ints:
         """By the triangle inequality, only training places in a ball round the test rows can be nearest."""
-        places, tested = self.sites.places, self.sites.place[self.test]
+        places, tested = self.layout.places, self.layout.place[self.test]
         trains = np.zeros(len(places), bool)
-        trains[self.sites.place[self.roles == TRAIN]] = True
+        trains[self.layout.place[self.roles == TRAIN]] = True
         from_middle = chord_km(places, places[tested].mean(axis=0))
         reach = from_middle.min(where=trains, initial=np.inf) + 2 * from_middle[tested].max()
         return np.flatnonzero(trains & (from_middle <= reach + 1e-6))
@@ -66,9 +67,9 @@ class Fold:
     @cached_property
     def nearest_training(self) -> tuple[Floats, Ints]:
         """For each test row, the distance to the nearest training row, and that row's place."""
-        places, near = self.sites.places, self._near_training()
-        tested, which = np.unique(self.sites.place[self.test], return_inverse=True)
-        distance_km, index = self.sites.ground.nearest(places[tested], places[near])
+        places, near = self.layout.places, self._near_training()
+        tested, which = np.unique(self.layout.place[self.test], return_inverse=True)
+        distance_km, index = self.layout.ground.nearest(places[tested], places[near])
         return distance_km[which], near[index][which]
 
     @property
@@ -78,18 +79,18 @@ class Fold:
     @cached_property
     def _survey(self) -> tuple[Floats, float]:
         """The distances of the test sites, or of an even sample of very many; and the exact smallest gap."""
-        sites, rows = self.sites, self.test
+        layout, rows = self.layout, self.test
         if len(rows) <= _MOST_SURVEYED:
             distances_km = self.distances_km
             gap_km = distances_km.min()
         else:
-            tested = np.flatnonzero(np.bincount(sites.site[rows]))
-            rows = rows[np.isin(sites.site[rows], tested[:: -(-len(tested) // _MOST_SURVEYED)])]
-            training = Neighbours(sites.ground, sites.places[self._near_training()])
-            distances_km = training.nearest(sites.places[sites.place[rows]])[0]
+            tested = np.flatnonzero(np.bincount(layout.site[rows]))
+            rows = rows[np.isin(layout.site[rows], evenly(tested, _MOST_SURVEYED))]
+            training = Neighbours(layout.ground, layout.places[self._near_training()])
+            distances_km = training.nearest(layout.places[layout.place[rows]])[0]
             # The sample bounds the gap, and a bounded search of all the test rows is quick.
-            gap_km = training.nearest(sites.places[sites.place[self.test]], distances_km.min())[0].min()
-        site = sites.site[rows]
+            gap_km = training.nearest(layout.places[layout.place[self.test]], distances_km.min())[0].min()
+        site = layout.site[rows]
         order = np.lexsort((distances_km, site))
         return distances_km[order][np.r_[True, np.diff(site[order]) != 0]], float(gap_km)
 
@@ -105,10 +106,30 @@ class Fold:
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """One design at one width. It can be passed as `cv=` to scikit-learn."""
+    """One design at one width. It can be passed as `cv=` to scikit-learn.
 
+    Attributes
+    ----------
+    design : str
+        The design's name in the study.
+    buffer_km : float
+        The width of its buffer.
+    folds : tuple of Fold
+        Each has `name`, `train` and `test` (positions in the table), and `counts` (rows in each role).
+
+    Examples
+    --------
+    >>> from holdout_core import plan_folds
+    >>> hill = {"kind": "discs", "regions": [{"x": 0, "y": 0, "radius_km": 4}]}
+    >>> sites = pd.DataFrame({"x": [0, 6, 19], "y": 0})
+    >>> split = plan_folds(sites, x="x", y="y", crs="km", buffers_km=[5], designs={"hill": hill}).cv()
+    >>> split, split.folds[0].counts
+    (Split('hill', buffer_km=5, 1 folds), {'train': 1, 'buffer': 1, 'test': 1, 'unused': 0})
+    """
+
+    sites: Sites
     design: str
-    kind: Kind
+    kind: Design
     buffer_km: float
     folds: tuple[Fold, ...]
     # Regions that this width cannot score, though a narrower one can. Leaving them out would flatter it.
@@ -118,8 +139,9 @@ class Split:
         return f"Split({self.design!r}, buffer_km={self.buffer_km:g}, {len(self.folds)} folds)"
 
     @property
-    def sites(self) -> Sites:
-        return self.folds[0].sites
+    def is_regional(self) -> bool:
+        """Whether each fold holds out an area or a group, and so is one piece of evidence."""
+        return self.kind.guarded and not self.kind.scatters_sites
 
     @property
     def label(self) -> str:
@@ -153,7 +175,7 @@ class Split:
         return keys | {"repeat": fold.repeat, "fold": fold.name} if fold else keys
 
     def counts(self) -> pd.DataFrame:
-        """A line for each fold."""
+        """A DataFrame with a line for each fold: its rows in each role, and its smallest gap."""
         return pd.DataFrame(
             self.keys(fold)
             | fold.counts
@@ -162,10 +184,23 @@ class Split:
         )
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """The number of folds that have both train and test rows. The arguments are ignored."""
         return len(self.feasible)
 
     def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
-        """The positions of the train and test rows of each feasible fold."""
+        """The positions of the train and test rows of each feasible fold.
+
+        Parameters
+        ----------
+        X : array-like, optional
+            Every row of the table, in order. Only its length is looked at.
+        y, groups : optional
+            Ignored.
+
+        Yields
+        ------
+        train, test : ndarray of int
+        """
         if X is not None and (given := np.shape(X)[0]) != len(self.sites):
             raise HoldoutError(
                 f"These folds are for {len(self.sites):,} rows, and X has {given:,}. Pass every row, in order."

@@ -5,11 +5,10 @@ from typing import Protocol
 
 import numpy as np
 
-from holdout_core.errors import HoldoutError
-from holdout_core.ground import Floats, Ints
+from holdout_core.basics.arrays import Floats, Ints
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.wording import count
 from holdout_core.sites.checked import Sites
-from holdout_core.sites.deployment import Use
-from holdout_core.wording import count
 
 
 class Region(Protocol):
@@ -35,25 +34,18 @@ class HeldOut:
 
 
 @dataclass(frozen=True)
-class Draw:
+class Repeat:
     """One repeat of a design on some sites."""
 
     sites: Sites
-    use: Use | None
     seed: int
-    repeat: int
+    number: int
+    # From each point of deployment to its nearest site, for a design that needs it.
+    deployment_km: Floats = field(default_factory=lambda: np.empty(0))
 
     def random(self) -> np.random.RandomState:
         # NumPy keeps this older generator's stream fixed from release to release.
-        return np.random.RandomState([self.seed, self.repeat])
-
-    def deployment_km(self) -> Floats:
-        if self.use is None:
-            raise HoldoutError(
-                "it matches the distances of deployment, and none is placed yet. Say where the model will be used: "
-                "draw its area or give its file (in a study file, under [deployment])."
-            )
-        return self.use.distances_km
+        return np.random.RandomState([self.seed, self.number])
 
 
 def check_folds(folds: int, most: int, noun: str) -> None:

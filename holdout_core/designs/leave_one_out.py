@@ -1,25 +1,56 @@
 """A fold per site. With `match`, NNDM (Mila et al. 2022) sets each site's own gap."""
 
+from collections.abc import Iterator
+from typing import ClassVar, Literal
+
 import numpy as np
 
-from holdout_core.designs.held_out import Draw, HeldOut, check_folds
-from holdout_core.ground import Floats, Ints
+from holdout_core.basics.arrays import Floats, Ints
+from holdout_core.basics.limits import MAX_FITS
+from holdout_core.designs.design import Count, Design, Offer
+from holdout_core.designs.held_out import HeldOut, Repeat, check_folds
+from holdout_core.settings.controls import Control, Number, Switch
 from holdout_core.sites.checked import Sites
-from holdout_core.study.kinds import LeaveOneOut
 
 
-def choose(design: LeaveOneOut, draw: Draw) -> list[HeldOut]:
-    sites = draw.sites
-    total = len(sites.site_names)
-    check_folds(max(2, design.count or 0), total, "site")
-    tested = np.sort(draw.random().permutation(total)[: design.count])
-    gaps_km = _matched_gaps_km(sites, tested, draw.deployment_km()) if design.match else np.zeros(len(tested))
-    by_site = sites.rows[np.argsort(sites.site[sites.rows], kind="stable")]
-    starts = np.r_[0, np.cumsum(sites.rows_per_site)]
-    return [
-        HeldOut(str(sites.site_names[site]), by_site[starts[site] : starts[site + 1]], own_gap_km=float(gap))
-        for site, gap in zip(tested, gaps_km, strict=True)
-    ]
+class LeaveOneOut(Design):
+    kind: Literal["leave_one_out"] = "leave_one_out"
+    count: Count | None = None
+    match: bool = False
+    title: ClassVar[str] = "leave one out"
+
+    @classmethod
+    def offers(cls) -> list[Offer]:
+        question = "One new site at a time (leave one out)"
+        return [Offer(question, cls.title, lambda sites: cls(count=50 if len(sites.site_names) > 50 else None))]
+
+    def controls(self, sites: Sites) -> Iterator[Control]:
+        yield Number("count", "Sites to test", 1, MAX_FITS, blank="All")
+        yield Switch("Set each site's buffer to match deployment (NNDM)", self.match, {"match": True}, {"match": False})
+
+    @property
+    def needs_deployment(self) -> bool:
+        return self.match
+
+    @property
+    def is_random(self) -> bool:
+        return self.count is not None
+
+    def fewest_folds(self, sites: Sites) -> int:
+        return self.count or len(sites.site_names)
+
+    def choose(self, repeat: Repeat) -> list[HeldOut]:
+        sites = repeat.sites
+        total = len(sites.site_names)
+        check_folds(max(2, self.count or 0), total, "site")
+        tested = np.sort(repeat.random().permutation(total)[: self.count])
+        gaps_km = _matched_gaps_km(sites, tested, repeat.deployment_km) if self.match else np.zeros(len(tested))
+        by_site = sites.rows[np.argsort(sites.site[sites.rows], kind="stable")]
+        starts = np.r_[0, np.cumsum(sites.rows_per_site)]
+        return [
+            HeldOut(str(sites.site_names[site]), by_site[starts[site] : starts[site + 1]], own_gap_km=float(gap))
+            for site, gap in zip(tested, gaps_km, strict=True)
+        ]
 
 
 def _matched_gaps_km(sites: Sites, tested: Ints, deployment_km: Floats) -> Floats:

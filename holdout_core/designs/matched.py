@@ -1,14 +1,17 @@
 """kNNDM (Linnenbrink et al. 2024): folds whose test-to-training distances match deployment's."""
 
+from collections.abc import Iterator
+from typing import ClassVar, Literal
+
 import numpy as np
 
-from holdout_core.designs.held_out import Draw, HeldOut, by_fold, check_folds, deal
-from holdout_core.designs.mismatch import mismatch_km
+from holdout_core.basics.arrays import Floats, Ints, evenly
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.designs.design import FOLDS_CONTROL, Design, Folds, Offer, Share
+from holdout_core.designs.held_out import HeldOut, Repeat, by_fold, check_folds, deal
 from holdout_core.designs.ward import Hierarchy, ward
-from holdout_core.errors import HoldoutError
-from holdout_core.ground import Floats, Ints
+from holdout_core.settings.controls import Control, Number
 from holdout_core.sites.checked import Sites, distinct_points
-from holdout_core.study.kinds import Matched
 
 _CANDIDATES = 100
 # Every candidate is measured on a sample of the sites, and the most promising on all of them.
@@ -16,27 +19,45 @@ _SAMPLE = 1500
 _FINALISTS = 6
 
 
-def choose(design: Matched, draw: Draw) -> list[HeldOut]:
-    sites, deployment_km = draw.sites, draw.deployment_km()
-    point_of_site, points = distinct_points(sites.site_points)
-    check_folds(design.folds, len(points), "distinct place")
-    if not _sites_are_closer(sites.neighbour_km, deployment_km):
-        return by_fold(sites, deal(len(points), design.folds, draw.random())[point_of_site], design.folds)
+class Matched(Design):
+    kind: Literal["matched"] = "matched"
+    folds: Folds = 10
+    max_share: Share = 0.5
+    title: ClassVar[str] = "like deployment"
 
-    found = candidates(design, ward(points, np.bincount(point_of_site)), points, point_of_site)
-    if not found:
-        raise HoldoutError(
-            f"no {design.folds} folds keep every fold under {design.max_share:.0%} of the sites. Raise "
-            "max_share, or ask for more folds."
-        )
-    everyone = np.arange(len(point_of_site))
-    if len(everyone) > _SAMPLE:
-        # Evenly through the sites in order of position, which is a steadier sample than a random one.
-        sample = np.argsort(point_of_site, kind="stable")[np.linspace(0, len(everyone) - 1, _SAMPLE).astype(int)]
-        rough = [fold_mismatch_km(sites, folds, sample, deployment_km) for folds in found]
-        found = [found[each] for each in np.sort(np.argsort(rough, kind="stable")[:_FINALISTS])]
-    best = min(found, key=lambda folds: round(fold_mismatch_km(sites, folds, everyone, deployment_km), 9))
-    return by_fold(sites, best, design.folds)
+    @classmethod
+    def offers(cls) -> list[Offer]:
+        return [Offer("Just like my deployment (matched)", "matched", lambda _: cls())]
+
+    def controls(self, sites: Sites) -> Iterator[Control]:
+        yield FOLDS_CONTROL
+        yield Number("max_share", "Largest share of the sites in one fold", 0.01, 0.99, 0.05)
+
+    @property
+    def needs_deployment(self) -> bool:
+        return True
+
+    def choose(self, repeat: Repeat) -> list[HeldOut]:
+        sites, deployment_km = repeat.sites, repeat.deployment_km
+        point_of_site, points = distinct_points(sites.site_points)
+        check_folds(self.folds, len(points), "distinct place")
+        if not _sites_are_closer(sites.neighbour_km, deployment_km):
+            return by_fold(sites, deal(len(points), self.folds, repeat.random())[point_of_site], self.folds)
+
+        found = candidates(self, ward(points, np.bincount(point_of_site)), points, point_of_site)
+        if not found:
+            raise HoldoutError(
+                f"no {self.folds} folds keep every fold under {self.max_share:.0%} of the sites. Raise "
+                "max_share, or ask for more folds."
+            )
+        everyone = np.arange(len(point_of_site))
+        if len(everyone) > _SAMPLE:
+            # Evenly through the sites in order of position, which is a steadier sample than a random one.
+            sample = evenly(np.argsort(point_of_site, kind="stable"), _SAMPLE)
+            rough = [fold_mismatch_km(sites, folds, sample, deployment_km) for folds in found]
+            found = [found[each] for each in np.sort(np.argsort(rough, kind="stable")[:_FINALISTS])]
+        best = min(found, key=lambda folds: round(fold_mismatch_km(sites, folds, everyone, deployment_km), 9))
+        return by_fold(sites, best, self.folds)
 
 
 def _sites_are_closer(neighbour_km: Floats, deployment_km: Floats) -> bool:
@@ -71,9 +92,11 @@ def candidates(design: Matched, hierarchy: Hierarchy, points: Floats, point_of_s
 
 def fold_mismatch_km(sites: Sites, fold_of_site: Ints, measured: Ints, deployment_km: Floats) -> float:
     """W, from some of the sites to the nearest site of another fold."""
+    from scipy.stats import wasserstein_distance
+
     points, fold = sites.site_points, fold_of_site[measured]
     distances_km = [
         sites.ground.nearest(points[measured[fold == each]], points[fold_of_site != each])[0]
         for each in np.unique(fold)
     ]
-    return mismatch_km(np.concatenate(distances_km), deployment_km)
+    return wasserstein_distance(np.concatenate(distances_km), deployment_km)

@@ -1,36 +1,70 @@
 """Regions of any shape, drawn or uploaded."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 import shapely
+from pydantic import AfterValidator, model_validator
 
-from holdout_core.designs.held_out import Draw, HeldOut
-from holdout_core.errors import HoldoutError
-from holdout_core.ground import Floats, Mask
-from holdout_core.read_options import ReadOptions
+from holdout_core.basics.arrays import Floats, Mask
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.kept import kept
+from holdout_core.designs.design import Design, Offer, with_names
+from holdout_core.designs.held_out import HeldOut, Repeat
+from holdout_core.settings import Shape, changed
+from holdout_core.settings.read_options import ReadOptions
+from holdout_core.settings.section import File, Name
 from holdout_core.sites.areas import Area, area_of, shapes_in_file
-from holdout_core.sites.checked import Sites
-from holdout_core.study import changed
-from holdout_core.study.kinds import Polygons, Shape
+from holdout_core.sites.checked import Layout, Sites
+
+
+class Polygons(Design):
+    kind: Literal["polygons"] = "polygons"
+    path: File | None = None
+    sheet: Name | None = None  # the file's layer or sheet
+    regions: Annotated[tuple[Shape, ...], AfterValidator(with_names)] | None = None
+    title: ClassVar[str] = "shapes"
+
+    @model_validator(mode="after")
+    def _file_or_inline(self) -> Self:
+        self._one_of("path", "regions")
+        return self
+
+    @classmethod
+    def offers(cls) -> list[Offer]:
+        return [Offer("A new district (any shape)", "areas", lambda _: cls(regions=()))]
+
+    def filled_in(self, sites: Sites, features: tuple[str, ...] = ()) -> Self:
+        if self.path is None:
+            return self
+        shapes = shapes_in_file(self.path, sites.ground, ReadOptions(sheet=self.sheet))
+        if not shapes:
+            raise HoldoutError(f'"{self.path.name}" holds no polygons. Use GeoJSON, GeoPackage or a shapefile.')
+        return changed(self, path=None, sheet=None, regions=shapes)
+
+    def fewest_folds(self, sites: Sites) -> int:
+        return len(self.regions or ())
+
+    def choose(self, repeat: Repeat) -> list[HeldOut]:
+        return [_inside(repeat.sites, shape) for shape in self.regions or ()]
 
 
 @dataclass(frozen=True, eq=False)
 class _Polygon:
-    sites: Sites
+    layout: Layout
     area: Area
     inside: Mask  # for each place
 
     def beyond_km(self, within_km: float) -> Floats:
         beyond = np.zeros(len(self.inside))
-        beyond[~self.inside] = self.area.edge_km(self.sites.places[~self.inside], within_km)
+        beyond[~self.inside] = self.area.edge_km(self.layout.places[~self.inside], within_km)
         return beyond
 
     def outlines(self, buffer_km: float = 0) -> list[Floats]:
         if not buffer_km:
             return self.area.outlines
-        plane = self.sites.ground.plane(np.concatenate(self.area.outlines))
+        plane = self.layout.ground.plane(np.concatenate(self.area.outlines))
         flat = shapely.union_all(
             [shapely.Polygon(plane.flatten(ring)).buffer(0).simplify(buffer_km / 50) for ring in self.area.outlines]
         )
@@ -38,23 +72,9 @@ class _Polygon:
         return [plane.lift(shapely.get_coordinates(ring)) for ring in rings]
 
 
-def inline(design: Polygons, sites: Sites) -> Polygons:
-    """The design with its file's shapes written into it, so that a lock records them."""
-    if design.path is None:
-        return design
-    shapes = shapes_in_file(design.path, sites.ground, ReadOptions(sheet=design.sheet))
-    if not shapes:
-        raise HoldoutError(f'"{design.path.name}" holds no polygons. Use GeoJSON, GeoPackage or a shapefile.')
-    return changed(design, path=None, sheet=None, regions=shapes)
-
-
-def choose(design: Polygons, draw: Draw) -> list[HeldOut]:
-    return [_inside(draw.sites, shape) for shape in inline(design, draw.sites).regions or ()]
-
-
-@lru_cache(maxsize=64)
+@kept(64)
 def _inside(sites: Sites, shape: Shape) -> HeldOut:
     area = area_of(shape, sites.ground)
     inside = area.covers(sites.x[sites.place_row], sites.y[sites.place_row])
     rows = np.flatnonzero(inside[sites.place] & sites.usable)
-    return HeldOut(str(shape.name), rows, _Polygon(sites, area, inside))
+    return HeldOut(str(shape.name), rows, _Polygon(sites.layout, area, inside))

@@ -1,39 +1,17 @@
 """A design's settings -> its folds at each width."""
 
-from datetime import date
-from functools import lru_cache
-from importlib import import_module
+from dataclasses import replace
 
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.kept import kept
+from holdout_core.basics.limits import MAX_FITS
 from holdout_core.designs.buffer import buffered
-from holdout_core.designs.fold import Split
-from holdout_core.designs.held_out import Draw, HeldOut
-from holdout_core.errors import HoldoutError
-from holdout_core.limits import MAX_FITS
+from holdout_core.designs.design import Design
+from holdout_core.designs.fold import Fold, Split
+from holdout_core.designs.held_out import HeldOut, Repeat
+from holdout_core.settings import Holdout
 from holdout_core.sites.checked import Sites
-from holdout_core.sites.deployment import Use
-from holdout_core.study.kinds import Kind
-
-
-@lru_cache(maxsize=32)
-def _chosen(design: Kind, draw: Draw) -> list[HeldOut]:
-    return import_module(f"holdout_core.designs.{design.kind}").choose(design, draw)
-
-
-def held_out(name: str, design: Kind, sites: Sites, use: Use | None, seed: int) -> list[tuple[int, HeldOut]]:
-    """The test rows of every fold, each with its repeat."""
-    repeats = design.times_dealt
-    try:
-        # Only designs with no widths of their own look at deployment; the others stay cached when it moves.
-        draws = [
-            Draw(sites, None if design.takes_widths or not design.guarded else use, seed, n) for n in range(repeats)
-        ]
-        first = _chosen(design, draws[0])
-        if not first:
-            raise HoldoutError("it has no regions yet. Add one.")
-        check_fits(len(first) * repeats)
-        return [(draw.repeat, held) for draw in draws for held in _chosen(design, draw)]
-    except HoldoutError as error:
-        raise HoldoutError(f'In the design "{name}": {error}') from None
+from holdout_core.sites.deployment import Deployment
 
 
 def check_fits(fits: int) -> None:
@@ -44,27 +22,41 @@ def check_fits(fits: int) -> None:
         )
 
 
-@lru_cache(maxsize=16)
-def splits_of(
-    name: str,
-    design: Kind,
-    sites: Sites,
-    use: Use | None,
-    widths_km: tuple[float, ...],
-    seed: int,
-    test_from: date | None,
-) -> tuple[Split, ...]:
-    by_fold = [
-        buffered(sites, held, repeat, widths_km, design.guarded, test_from)
-        for repeat, held in held_out(name, design, sites, use, seed)
-    ]
-    return tuple(
-        Split(
-            name,
-            design,
-            width_km,
-            tuple(widths[at] for widths in by_fold),
-            lost=tuple(widths[0].name for widths in by_fold if widths[0].feasible and not widths[at].feasible),
+def splits_of(name: str, design: Design, sites: Sites, deployment: Deployment | None, holdout: Holdout) -> list[Split]:
+    """A split for each of a design's widths. The sites may be any subset."""
+    widths_km = design.widths(holdout.buffers_km or (0.0,))
+    # Only a design that needs the deployment sees it, so the others stay kept when it moves.
+    needed = deployment if design.needs_deployment else None
+    try:
+        by_fold = _folds(sites, design, needed, widths_km, Holdout(seed=holdout.seed, test_from=holdout.test_from))
+    except HoldoutError as error:
+        raise HoldoutError(f'In the design "{name}": {error}') from None
+    splits = []
+    for width_km, folds in zip(widths_km, zip(*by_fold, strict=True), strict=True):
+        lost = [fold.name for fold, own in zip(folds, by_fold, strict=True) if own[0].feasible and not fold.feasible]
+        splits.append(Split(sites, name, design, width_km, folds, tuple(lost)))
+    return splits
+
+
+@kept(16)
+def _folds(
+    sites: Sites, design: Design, deployment: Deployment | None, widths_km: tuple[float, ...], holdout: Holdout
+) -> list[tuple[Fold, ...]]:
+    """Each fold of each repeat, at every width."""
+    chosen = _chosen(sites, design, deployment, holdout.seed)
+    check_fits(len(chosen) * len(widths_km))
+    return [buffered(sites, held, repeat, widths_km, design.guarded, holdout.test_from) for repeat, held in chosen]
+
+
+@kept(16)
+def _chosen(sites: Sites, design: Design, deployment: Deployment | None, seed: int) -> list[tuple[int, HeldOut]]:
+    if design.needs_deployment and deployment is None:
+        raise HoldoutError(
+            "it matches the distances of deployment, and none is placed yet. Say where the model will be used: "
+            "draw its area or give its file (in a study file, under [deployment])."
         )
-        for at, width_km in enumerate(widths_km)
-    )
+    first = Repeat(sites, seed, 0, deployment.distances_km) if deployment else Repeat(sites, seed, 0)
+    chosen = [(n, held) for n in range(design.times_dealt) for held in design.choose(replace(first, number=n))]
+    if not chosen:
+        raise HoldoutError("it has no regions yet. Add one.")
+    return chosen

@@ -1,14 +1,14 @@
 """How far apart two sites must be before their targets stop resembling each other."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
-from holdout_core.ground import Floats
+from holdout_core.basics.arrays import Floats, standardised
+from holdout_core.basics.kept import kept
 from holdout_core.sites.checked import Sites
-from holdout_core.sites.features import features_of
+from holdout_core.sites.features import site_numbers
 
 _FEWEST_SITES = 30
 _PAIRS = 200_000
@@ -26,8 +26,8 @@ class Variogram:
     why_none: str = ""
 
 
-@lru_cache(maxsize=4)
-def variograms(sites: Sites) -> tuple[Variogram, ...]:
+@kept()
+def variograms(sites: Sites, features: tuple[str, ...]) -> tuple[Variogram, ...]:
     """Of the target, and of what a linear trend in place and features leaves. None with too few sites."""
     if not sites.data.target or len(sites.site_names) < _FEWEST_SITES or not sites.extent_km:
         return ()
@@ -41,7 +41,7 @@ def variograms(sites: Sites) -> tuple[Variogram, ...]:
     distance_km = sites.ground.distance_km(sites.site_points[first], sites.site_points[second])
     return tuple(
         _fitted(of, distance_km, (each[first] - each[second]) ** 2 / (2 * each.var()), sites.extent_km / 2)
-        for of, each in (("the target", values), ("what a simple trend leaves", _detrended(sites, values)))
+        for of, each in (("the target", values), ("what a simple trend leaves", _detrended(sites, features, values)))
         if each.var() > 1e-12 * values.var()
     )
 
@@ -56,12 +56,9 @@ def _pairs(sites: Sites) -> tuple[np.ndarray, np.ndarray]:
     return np.divmod(np.unique(pairs[0] * count + pairs[1]), count)
 
 
-def _detrended(sites: Sites, values: Floats) -> Floats:
-    features = features_of(sites, sites.data.features[: len(values) // 10])
-    numeric = [n for n, name in enumerate(features.names) if name not in features.levels]
+def _detrended(sites: Sites, features: tuple[str, ...], values: Floats) -> Floats:
     flat = sites.ground.plane(sites.site_points).flatten(sites.site_points)
-    terms = pd.DataFrame(np.column_stack([flat, *(sites.site_means(features.values[:, n]) for n in numeric)]))
-    scaled = ((terms - terms.mean()) / terms.std()).fillna(0).to_numpy()
+    scaled = standardised(np.c_[flat, site_numbers(sites, features)[:, : len(values) // 10]])
     centred = values - values.mean()
     return centred - scaled @ np.linalg.lstsq(scaled.T @ scaled, scaled.T @ centred)[0]
 

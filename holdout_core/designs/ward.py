@@ -7,7 +7,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from holdout_core.ground import Floats, Ints
+from holdout_core.basics.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading import Table
 from holdout_core.sites.checked import Sites, categories
 
@@ -34,7 +34,7 @@ def _column(sites: Sites, name: str) -> pd.Series:
         return categories(table, name) if sites.classes else pd.Series(sites.target)
     if name in (data.x, data.y):
         return pd.Series(sites.x if name == data.x else sites.y)
-    if name == data.site and name not in data.features:
+    if name == data.site:
         return table.ids(name)
     # A fault in a column that the study does not use is no error, and that column stays as it was written.
     with suppress(HoldoutError):

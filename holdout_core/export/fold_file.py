@@ -3,12 +3,15 @@
 import io
 from collections.abc import Sequence
 
-from holdout_core import limits
+import numpy as np
+
+from holdout_core.basics import limits
+from holdout_core.basics.arrays import evenly
+from holdout_core.basics.errors import HoldoutError, did_you_mean
+from holdout_core.basics.wording import count, number
 from holdout_core.designs.fold import Split
-from holdout_core.designs.plan import Plan
-from holdout_core.errors import HoldoutError, did_you_mean
 from holdout_core.export.tables import fold_rows, write_csv
-from holdout_core.wording import count, number
+from holdout_core.study.plan import Plan
 
 _ANNOUNCED_LINES = 1_000_000
 _SAMPLED_LINES = 1_000
@@ -25,7 +28,7 @@ def size_sentence(splits: Sequence[Split]) -> str:
         return ""
     longest = max(splits, key=lambda split: len(split.folds))
     first_fold = next(fold_rows([longest]))
-    sample, written = first_fold.iloc[:: max(1, len(first_fold) // _SAMPLED_LINES)], io.BytesIO()
+    sample, written = first_fold.iloc[evenly(np.arange(len(first_fold)), _SAMPLED_LINES)], io.BytesIO()
     write_csv([sample], written)
     megabytes = lines * written.tell() / len(sample) / 1e6
     size = f"{number(megabytes / 1000, 2)} GB" if megabytes >= 1000 else f"{number(megabytes, 2)} MB"

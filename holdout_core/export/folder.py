@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.files import check_writable, path_from, staged
 from holdout_core.designs.fold import Split
-from holdout_core.designs.plan import Plan
-from holdout_core.errors import HoldoutError
 from holdout_core.export.fold_file import splits_to_write
 from holdout_core.export.ownership import CLASS_FILES, FOLD_FILES, SCORE_FILES, STUDY_MARK, Contents, contents_of
 from holdout_core.export.replacing import digest, replace_files, settled, was_written_to
 from holdout_core.export.snippets import python_snippet, r_snippet
 from holdout_core.export.summary import summary_json
 from holdout_core.export.tables import Pieces, fold_rows, fold_tables, result_tables, write_csv
-from holdout_core.files import check_writable, path_from, staged
 from holdout_core.result import Result
 from holdout_core.study import Study, paths_in, study_toml, with_paths
+from holdout_core.study.plan import Plan
 from holdout_core.views.report import report_html
 
 Writer = Callable[[IO[bytes]], object]
@@ -54,15 +54,15 @@ def as_bytes(write: Writer) -> bytes:
     return content.getvalue()
 
 
-def zip_folds(splits: Sequence[Split], example: Split, file: IO[bytes]) -> None:
+def zip_folds(plan: Plan, splits: Sequence[Split], example: Split, file: IO[bytes]) -> None:
     """A fold file with the table whose rows it counts, and programs that use the folds of `example`."""
     tables = fold_tables(splits)
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name in ("table.csv", "folds.csv"):
             with archive.open(name, "w", force_zip64=True) as member:
                 write_csv(tables[name](), member)
-        archive.writestr("use_folds.py", python_snippet(example))
-        archive.writestr("use_folds.R", r_snippet(example))
+        archive.writestr("use_folds.py", python_snippet(plan, example))
+        archive.writestr("use_folds.R", r_snippet(plan, example))
 
 
 def check_folder(study: Study, folder: Path, source: Path | None = None, names: Collection[str] = FILES_OF_RUN) -> None:
@@ -146,6 +146,10 @@ def write_results(
     HoldoutError
         If folds.csv would pass its limit, a file of yours would be replaced, or the folder cannot be
         written to. The earlier files are then as they were.
+
+    Examples
+    --------
+    >>> write_results(evaluate("study.toml"), "results")  # doctest: +SKIP
     """
     folder = Path(folder)
     return _write(result_files(result, partial(path_from, folder)), result.plan, folder, source, fold_file)

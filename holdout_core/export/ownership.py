@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.export.replacing import RECORD, Digests, digest, recorded
 
 STUDY_MARK = "# Written by Spatial Holdout, with every default filled in."

@@ -16,8 +16,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from holdout_core.errors import HoldoutError
-from holdout_core.files import writing
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.files import writing
 
 # The names and digests of the files that were written here. It tells them from the user's own.
 RECORD = ".holdout-files.json"

@@ -9,14 +9,15 @@ from jinja2 import Environment, StrictUndefined
 from holdout_core.designs.fold import Split
 from holdout_core.export.clean_table import column_kind
 from holdout_core.export.tables import cell_text
+from holdout_core.study.plan import Plan
 
 
-def python_snippet(split: Split) -> str:
-    return _snippet("use_folds.py.jinja", split, lambda text: json.dumps(text, ensure_ascii=False))
+def python_snippet(plan: Plan, split: Split) -> str:
+    return _snippet("use_folds.py.jinja", plan, split, lambda text: json.dumps(text, ensure_ascii=False))
 
 
-def r_snippet(split: Split) -> str:
-    return _snippet("use_folds.R.jinja", split, _r_string)
+def r_snippet(plan: Plan, split: Split) -> str:
+    return _snippet("use_folds.R.jinja", plan, split, _r_string)
 
 
 def _r_string(text: str) -> str:
@@ -25,8 +26,8 @@ def _r_string(text: str) -> str:
     return "".join(letter if letter.isascii() else f"\\U{{{ord(letter):x}}}" for letter in quoted)
 
 
-def _snippet(template: str, split: Split, string: Callable[[str], str]) -> str:
-    sites, data = split.sites, split.sites.data
+def _snippet(template: str, plan: Plan, split: Split, string: Callable[[str], str]) -> str:
+    sites, data = plan.sites, plan.study.data
 
     def literal(name: str) -> str:
         return string(cell_text(name))

@@ -15,7 +15,7 @@ def summary(result: Result) -> dict[str, Any]:
         "format": 1,
         "verdict": result.verdict,
         "headline": result.headline,
-        "expected": expected and {result.score_name: expected.error, "low": expected.low, "high": expected.high},
+        "expected": expected and {result.metric.name: expected.error, "low": expected.low, "high": expected.high},
         "findings": [
             {"code": each.code, "level": each.level, "message": each.message, "remedy": each.remedy}
             for each in result.findings
@@ -29,11 +29,11 @@ def summary(result: Result) -> dict[str, Any]:
             "sites": len(sites.site_names),
             "simulated": sites.data.simulated,
         },
-        "model": result.model_name,
+        "model": result.evaluation.problem.model.title,
         "versions": result.versions,
     }
     if result.true_error is not None:
-        found["truth"] = {result.score_name: result.true_error}
+        found["truth"] = {result.metric.name: result.true_error}
     return _plain(found)
 
 

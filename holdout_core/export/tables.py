@@ -8,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from holdout_core.assess.breakdowns import confusion
 from holdout_core.designs.fold import ROLES, Split
 from holdout_core.export.clean_table import clean_table
-from holdout_core.fitting.tally import Predictions
+from holdout_core.fitting.predictions import Predictions
 from holdout_core.result import Result
+from holdout_core.scoring.breakdowns import confusion
 
 Pieces = Iterable[pd.DataFrame]
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
@@ -100,7 +100,7 @@ def result_tables(result: Result) -> dict[str, Callable[[], Pieces]]:
     """Each file's name, and what makes it when it is asked for."""
     splits = result.plan.splits
     tables = fold_tables(splits) | {
-        "predictions.csv": lambda: map(prediction_rows, result.tested.values()),
+        "predictions.csv": lambda: (prediction_rows(result.tested[split]) for split in splits if split.feasible),
         "scores.csv": lambda: [result.scores],
         "region_scores.csv": lambda: [result.region_scores],
         "breakdowns.csv": lambda: [pd.concat(map(result.breakdown, result.breakdown_columns))],

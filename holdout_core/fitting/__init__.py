@@ -1,1 +1,1 @@
-"""Folds -> predictions: a pipeline and a forest per fold, grown in rounds on all cores."""
+"""A model and some folds -> predictions: workers, progress, and the store of finished rounds."""

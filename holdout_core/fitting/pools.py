@@ -14,7 +14,7 @@ from typing import Any
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 
 # About what it takes to start workers. Less work than this is done on the spot.
 START_SECONDS = 1.2
@@ -77,7 +77,7 @@ def _start(parent: int) -> None:
         os._exit(1)
 
     threading.Thread(target=leave_with_parent, daemon=True).start()
-    import_module("holdout_core.fitting.forest")
+    import_module("holdout_core.fitting.work")
 
 
 @contextmanager

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from holdout_core.files import write_whole
-from holdout_core.ground import Floats
+from holdout_core.basics.arrays import Floats
+from holdout_core.basics.files import write_whole
 
 _FORMAT = 1
 MOST_STORED_BYTES = 2 * 2**30

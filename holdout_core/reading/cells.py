@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from holdout_core.ground import Ints, Mask
+from holdout_core.basics.arrays import Ints, Mask
 
 # These are missing in any column. They are compared in lower case.
 NO_LABEL = frozenset(

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading.cells import NO_VALUE, Column, tidy
 from holdout_core.reading.numbers import Where
 from holdout_core.reading.refusals import option, quoted

@@ -12,12 +12,12 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from holdout_core import limits
-from holdout_core.errors import HoldoutError
-from holdout_core.ground import Ints
-from holdout_core.read_options import ReadOptions
+from holdout_core.basics import limits
+from holdout_core.basics.arrays import Ints
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading.cells import Grid, text_column
 from holdout_core.reading.refusals import NOTE_LINES, check_shape, option
+from holdout_core.settings.read_options import ReadOptions
 
 # In order of preference. Left to choose freely, the detector takes a table with one accent for Chinese.
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "utf_32": "UTF-32", "cp1252": "Windows-1252"}

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from holdout_core.finding import Finding, Level
+from holdout_core.basics.finding import Finding, Level
+from holdout_core.basics.wording import count, listed
 from holdout_core.reading.numbers import Numbers
 from holdout_core.reading.refusals import option
-from holdout_core.wording import count, listed
 
 _READ_AS = {"half": "half the limit", "limit": "the limit", "zero": "zero", "missing": "missing"}
 # Past about this share, the value put in place of a non-detect starts to shape a column's statistics.

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from holdout_core.errors import HoldoutError
-from holdout_core.read_options import ReadOptions
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.wording import listed
 from holdout_core.reading import delimited, frames, geojson, geopackage, shapefile, workbook
 from holdout_core.reading.cells import Records
 from holdout_core.reading.contents import file_bytes
@@ -14,7 +14,7 @@ from holdout_core.reading.layer import Layer, Shapes, point_records, shapes_of, 
 from holdout_core.reading.layout import find_records
 from holdout_core.reading.refusals import candidates, check_bytes, readable
 from holdout_core.reading.table import Table
-from holdout_core.wording import listed
+from holdout_core.settings.read_options import ReadOptions
 
 # Each format is named as a message would name it.
 _TEXT, _WORKBOOK, _PARQUET = "a text table", "a workbook", "Parquet"

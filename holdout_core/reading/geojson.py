@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from shapely.geometry import shape
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading.cells import Records, mixed_column
 from holdout_core.reading.layer import Layer, safe_crs
 from holdout_core.reading.refusals import check_shape

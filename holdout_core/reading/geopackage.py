@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 
 import numpy as np
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading.cells import Records, mixed_column
 from holdout_core.reading.layer import Layer, safe_crs
 from holdout_core.reading.refusals import check_bytes, check_shape

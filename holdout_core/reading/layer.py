@@ -10,7 +10,7 @@ import shapely
 from pyproj import CRS
 from pyproj.exceptions import ProjError
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading.cells import Column, Records, mask_of, unique_names
 from holdout_core.reading.wkb import Geometries
 

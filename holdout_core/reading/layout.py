@@ -8,14 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from holdout_core.errors import HoldoutError
-from holdout_core.ground import Ints, Mask
+from holdout_core.basics.arrays import Ints, Mask
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.wording import count, listed
 from holdout_core.reading.cells import Grid, Records, mask_of
 from holdout_core.reading.dates import read_date
 from holdout_core.reading.number_text import read_number
 from holdout_core.reading.numbers import scan
 from holdout_core.reading.refusals import option, quoted
-from holdout_core.wording import count, listed
 
 _WINDOW = 30
 _NOTE = re.compile(r"[*†‡©]|# |```|((foot)?note|source)s? ?([:.]|$)|(exported|generated|printed)\b|\(\d+ rows", re.I)

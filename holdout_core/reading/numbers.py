@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from holdout_core.errors import HoldoutError
-from holdout_core.ground import Floats, Mask
-from holdout_core.read_options import ReadOptions
+from holdout_core.basics.arrays import Floats, Mask
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.wording import count
 from holdout_core.reading.cells import Column, mask_of
 from holdout_core.reading.number_text import DOUBTFUL, Number, read_number
 from holdout_core.reading.refusals import option, quoted
-from holdout_core.wording import count
+from holdout_core.settings.read_options import ReadOptions
 
 _PLAIN = r"^[-+]?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]{1,3})?$"
 _SHARE_OF_LIMIT = {"half": 0.5, "limit": 1.0, "zero": 0.0, "missing": np.nan}

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
-from holdout_core import limits
-from holdout_core.errors import HoldoutError, did_you_mean
+from holdout_core.basics import limits
+from holdout_core.basics.errors import HoldoutError, did_you_mean
 
 # Room for titles and footnotes, while it is not yet known which lines are data.
 NOTE_LINES = 1_000

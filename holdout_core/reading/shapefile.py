@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import shapely
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading.cells import Records
 from holdout_core.reading.delimited import decode
 from holdout_core.reading.frames import arrow_column

@@ -12,10 +12,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from holdout_core.errors import HoldoutError, did_you_mean
-from holdout_core.finding import Finding
-from holdout_core.ground import Floats, Mask
-from holdout_core.read_options import ReadOptions
+from holdout_core.basics.arrays import Floats, Mask
+from holdout_core.basics.errors import HoldoutError, did_you_mean
+from holdout_core.basics.finding import Finding
+from holdout_core.basics.wording import listed
 from holdout_core.reading.cells import (
     NO_LABEL,
     NO_VALUE,
@@ -31,7 +31,7 @@ from holdout_core.reading.dates import Dates, read_date, read_dates
 from holdout_core.reading.findings import detection_finding, no_data_finding
 from holdout_core.reading.numbers import Numbers, read_numbers, scan, shown_marks
 from holdout_core.reading.refusals import check_shape
-from holdout_core.wording import listed
+from holdout_core.settings.read_options import ReadOptions
 
 Kind = Literal["number", "date", "text"]
 _KIND_SAMPLE = 1_000

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 
 Geometries = NDArray[np.object_]
 _POINT, _LINE, _POLYGON = 1, 2, 3

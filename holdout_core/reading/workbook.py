@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading.cells import Grid, mixed_column
 from holdout_core.reading.refusals import NOTE_LINES, candidates, check_shape, open_zip
 from holdout_core.reading.workbook_size import check_workbook

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from xml.parsers import expat
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading.refusals import check_bytes, open_zip, unpack
 
 _MOST_CELLS = 50_000_000

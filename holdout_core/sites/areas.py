@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from holdout_core.errors import HoldoutError
-from holdout_core.ground import Floats, Ground, Mask
-from holdout_core.read_options import ReadOptions
+from holdout_core.basics.arrays import Floats, Mask
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading import read_shapes
-from holdout_core.study.kinds import Shape
+from holdout_core.settings import Shape
+from holdout_core.settings.read_options import ReadOptions
+from holdout_core.sites.ground import Ground
 
 # An outline is cut into about this many pieces, each short enough to be straight on the ground.
 _PIECES = 2000

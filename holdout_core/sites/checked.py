@@ -1,25 +1,38 @@
 """A table and its column roles -> checked sites."""
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+import os
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from holdout_core.errors import HoldoutError
-from holdout_core.finding import Finding
-from holdout_core.ground import Floats, Ground, Ints, Mask
-from holdout_core.limits import MAX_CLASSES
-from holdout_core.read_options import ReadOptions
-from holdout_core.reading import Table, pending_log, read_table
+from holdout_core.basics.arrays import Floats, Ints, Mask, evenly
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.finding import Finding
+from holdout_core.basics.limits import MAX_CLASSES
+from holdout_core.basics.wording import count, listed, round_number
+from holdout_core.reading import Table, read_table
+from holdout_core.settings import Data
+from holdout_core.settings.read_options import ReadOptions
 from holdout_core.sites.coordinates import check_coordinates
+from holdout_core.sites.ground import Ground
 from holdout_core.sites.guess import guess_task
-from holdout_core.study import Data
-from holdout_core.wording import count, listed
+from holdout_core.sites.metric import Metric, as_predicted, metric_for
 
 
 @dataclass(frozen=True, eq=False)
+class Layout:
+    """Where the rows are. What is kept on some sites refers to this, and never back to the sites."""
+
+    ground: Ground
+    place: Ints
+    places: Floats
+    site: Ints
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Sites:
     """Arrays with an entry per row, unless a comment says otherwise.
 
@@ -27,7 +40,7 @@ class Sites:
     """
 
     table: Table
-    data: Data  # with the table's own spelling of each name, and the CRS and task filled in
+    data: Data  # with the table's own spelling of each name, the CRS and task filled in, and no features
     ground: Ground
     x: Floats
     y: Floats
@@ -42,6 +55,28 @@ class Sites:
 
     def __len__(self) -> int:
         return len(self.x)
+
+    def subset(self, rows: Ints) -> "Sites":
+        """Only these rows are usable. They keep their positions, so folds made on them index the whole table."""
+        usable = np.zeros(len(self), bool)
+        usable[rows] = self.usable[rows]
+        place, site = np.full((2, len(self)), -1)
+        places, place[usable] = np.unique(self.place[usable], return_inverse=True)
+        names, site[usable] = np.unique(self.site[usable], return_inverse=True)
+        return replace(
+            self, usable=usable, place=place, places=self.places[places], site=site, site_names=self.site_names[names]
+        )
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.ground, self.place, self.places, self.site)
+
+    @property
+    def metric(self) -> Metric:
+        return metric_for(len(self.classes))
+
+    def observed(self, rows: Ints) -> Floats:
+        return as_predicted(self.target[rows], len(self.classes))
 
     @cached_property
     def rows(self) -> Ints:
@@ -77,14 +112,18 @@ class Sites:
     @cached_property
     def extent_km(self) -> float:
         """The diagonal of the box round the sites, leaving out strays."""
-        some = self.places[:: max(1, len(self.places) // 20_000)]
+        some = evenly(self.places, 40_000)
         low, high = np.quantile(self.ground.plane(some).flatten(some), [0.005, 0.995], axis=0)
         return float(np.hypot(*(high - low)))
 
+    def round_km(self, share: float) -> float:
+        """A round distance near some share of the extent."""
+        return round_number(max(self.extent_km, 0.01) * share)
+
     def site_means(self, values: Floats) -> Floats:
-        """The mean of a value over each site's rows, NaN where it has none."""
-        means = pd.Series(values[self.rows]).groupby(self.site[self.rows]).mean()
-        return means.to_numpy()
+        """The mean of a value, or of columns of them, over each site's rows. NaN where it has none."""
+        means = pd.DataFrame(values[self.rows]).groupby(self.site[self.rows]).mean()
+        return means.to_numpy().reshape(len(means), *values.shape[1:])
 
     def rows_of_sites(self, chosen: Mask) -> Ints:
         return self.rows[chosen[self.site[self.rows]]]
@@ -96,34 +135,22 @@ class Sites:
         return pd.Series(pd.Categorical.from_codes(self.site, self.site_names))
 
 
-def file_state(path: Path, noun: str = "file") -> tuple[int, ...]:
-    """What tells a changed file from the one that was last read."""
-    try:
-        stats = [each.stat() for each in (path, pending_log(path)) if each]
-    except (OSError, ValueError):
-        raise HoldoutError(
-            f'There is no {noun} "{path.name}". A path in a study starts from the study file\'s folder.'
-        ) from None
-    return tuple(number for stat in stats for number in (stat.st_mtime_ns, stat.st_size))
+def check_exists(path: Path, noun: str = "file") -> None:
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+        raise HoldoutError(f'There is no {noun} "{path.name}". A path in a study starts from the study file\'s folder.')
 
 
-def open_table(path: Path, options: ReadOptions) -> Table:
-    """Read a file, or give the table last read from it if the file has not changed since."""
-    return _read_once(path, options, file_state(path))
-
-
-@lru_cache(maxsize=6)
-def _read_once(path: Path, options: ReadOptions, _state: object) -> Table:
+def open_table(path: Path | None, options: ReadOptions) -> Table:
+    if path is None:
+        raise HoldoutError('data.path is missing. Name the table, as in path = "sites.csv".')
+    check_exists(path)
     return read_table(path, options)
 
 
 def open_sites(data: Data) -> Sites:
-    if data.path is None:
-        raise HoldoutError('data.path is missing. Name the table, as in path = "sites.csv".')
     return check_sites(open_table(data.path, data.read), data)
 
 
-@lru_cache(maxsize=4)
 def check_sites(table: Table, data: Data) -> Sites:
     data = _as_in_table(table, data)
     assert data.crs
@@ -171,8 +198,7 @@ def distinct_points(points: Floats) -> tuple[Ints, Floats]:
 def _as_in_table(table: Table, data: Data) -> Data:
     roles = ("x", "y", "target", "site", "time", "depth")
     found: dict[str, object] = {role: table.find(name) for role in roles if (name := getattr(data, role))}
-    for role in ("features", "breakdown"):
-        found[role] = tuple(dict.fromkeys(map(table.find, getattr(data, role))))
+    found |= {"features": (), "breakdown": tuple(dict.fromkeys(map(table.find, data.breakdown)))}
     if found["x"] == found["y"]:
         raise HoldoutError(f'x and y are both the column "{data.x}". Choose two columns.')
     found["crs"] = data.crs or table.crs

@@ -9,10 +9,11 @@ from pyproj import CRS
 from pyproj.database import query_crs_info
 from pyproj.enums import PJType
 
-from holdout_core.errors import HoldoutError
-from holdout_core.finding import Finding
-from holdout_core.ground import Floats, Ground, Mask
-from holdout_core.wording import count
+from holdout_core.basics.arrays import Floats, Mask
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.finding import Finding
+from holdout_core.basics.wording import count
+from holdout_core.sites.ground import Ground
 
 LONGITUDE_WORDS = frozenset(
     {"lon", "long", "lng", "longitude", "longitud", "longitudine", "langengrad", "lange", "laenge", "declong"}

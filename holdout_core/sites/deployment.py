@@ -1,28 +1,28 @@
 """Where the model will be used, and how far that is from the sites."""
 
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 import shapely
 
-from holdout_core import wording
-from holdout_core.errors import HoldoutError
-from holdout_core.ground import Floats, Ground, Ints
+from holdout_core.basics import wording
+from holdout_core.basics.arrays import Floats, Ints
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading import Table
+from holdout_core.settings import DeploymentSettings, Shape
 from holdout_core.sites.areas import Area, area_of, shapes_in_file
-from holdout_core.sites.checked import Sites, distinct_points, file_state, open_table
+from holdout_core.sites.checked import Sites, check_exists, distinct_points, open_table
 from holdout_core.sites.coordinates import check_coordinates
+from holdout_core.sites.features import Features, read_like
+from holdout_core.sites.ground import Ground
 from holdout_core.sites.guess import guess_columns
-from holdout_core.study import Deployment
-from holdout_core.study.kinds import Shape
 
 _AREA_POINTS = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Use:
+class Deployment:
     """A deployment, placed on the ground."""
 
     kind: Literal["among", "area", "planned", "distance"]
@@ -31,42 +31,50 @@ class Use:
     points: Floats | None = None  # distinct; None when only a distance was stated
     area: Area | None = None
     table: Table | None = None  # the planned rows
-    point_of_row: Ints | None = None  # for the table's rows; -1 without usable coordinates
+    point_of_row: Ints = field(default_factory=lambda: np.empty(0, int))  # -1 without usable coordinates
     coordinates: dict[str, Floats] = field(default_factory=dict)  # of its rows, as the sites name and write them
 
     def has(self, name: str) -> bool:
         """Whether the planned rows give a column of the sites' table."""
         return self.table is not None and (name in self.coordinates or self.table.has(name))
 
+    @property
+    def rows(self) -> Ints:
+        """The planned rows that have usable coordinates."""
+        return np.flatnonzero(self.point_of_row >= 0)
 
-def place_deployment(deployment: Deployment | None, sites: Sites) -> Use | None:
-    if deployment is None:
+    def features(self, known: Features, sites: Sites) -> Features | None:
+        """The same features as the sites have, at `rows`. None if any is lacking."""
+        if self.table is None or self.points is None or not all(map(self.has, known.names)):
+            return None
+        planned = read_like(known, sites, self.table, self.coordinates)
+        return replace(planned, points=self.points[self.point_of_row], site=np.full(len(planned), -1)).take(self.rows)
+
+
+def place_deployment(settings: DeploymentSettings | None, sites: Sites) -> Deployment | None:
+    if settings is None:
         return None
-    return _place(deployment, sites, deployment.path and file_state(deployment.path, "deployment file"))
-
-
-@lru_cache(maxsize=4)
-def _place(deployment: Deployment, sites: Sites, _state: object) -> Use:
-    if deployment.among_sites:
-        return Use("among", "at new sites among the existing ones", sites.neighbour_km, sites.site_points)
-    if deployment.distance_km:
+    if settings.among_sites:
+        return Deployment("among", "at new sites among the existing ones", sites.neighbour_km, sites.site_points)
+    if settings.distance_km:
         # "About" a distance: from half of it to one and a half times it.
-        spread = deployment.distance_km * np.linspace(0.5, 1.5, 201)
-        return Use("distance", f"in a new area about {wording.width(deployment.distance_km)} away", spread)
-    if deployment.path is None:
-        return _across((Shape(points=deployment.area),), sites)
-    if shapes := shapes_in_file(deployment.path, sites.ground, deployment.read):
+        spread = settings.distance_km * np.linspace(0.5, 1.5, 201)
+        return Deployment("distance", f"in a new area about {wording.width(settings.distance_km)} away", spread)
+    if settings.path is None:
+        return _across((Shape(points=settings.area),), sites)
+    check_exists(settings.path, "deployment file")
+    if shapes := shapes_in_file(settings.path, sites.ground, settings.read):
         return _across(shapes, sites)
-    return at_planned_sites(open_table(deployment.path, deployment.read), sites)
+    return at_planned_sites(open_table(settings.path, settings.read), sites)
 
 
-def _across(shapes: tuple[Shape, ...], sites: Sites) -> Use:
+def _across(shapes: tuple[Shape, ...], sites: Sites) -> Deployment:
     area = Area(sites.ground, shapely.union_all([area_of(shape, sites.ground).geometry for shape in shapes]))
     points = area.sample(_AREA_POINTS)
-    return Use("area", "across an area", sites.ground.nearest(points, sites.places)[0], points, area)
+    return Deployment("area", "across an area", sites.ground.nearest(points, sites.places)[0], points, area)
 
 
-def at_planned_sites(table: Table, sites: Sites) -> Use:
+def at_planned_sites(table: Table, sites: Sites) -> Deployment:
     x_name, y_name, ground = sites.data.x, sites.data.y, sites.ground
     if table.crs or not (table.has(x_name) and table.has(y_name)):
         guess = guess_columns(table)
@@ -94,7 +102,9 @@ def at_planned_sites(table: Table, sites: Sites) -> Use:
     point_of_row[placed], points = distinct_points(points[placed])
     words = f"at {wording.count(len(points), 'planned site')}"
     distances = ground.nearest(points, sites.places)[0]
-    return Use("planned", words, distances, points, table=table, point_of_row=point_of_row, coordinates=coordinates)
+    return Deployment(
+        "planned", words, distances, points, table=table, point_of_row=point_of_row, coordinates=coordinates
+    )
 
 
 def _as_the_sites_write_them(x: Floats, y: Floats, ground: Ground, sites: Sites) -> dict[str, Floats]:

@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from holdout_core.errors import HoldoutError
-from holdout_core.ground import Floats
-from holdout_core.limits import MAX_CLASSES
+from holdout_core.basics.arrays import Floats
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.limits import MAX_CLASSES
 from holdout_core.reading import Table
 from holdout_core.sites.coordinates import LATITUDE_WORDS, LONGITUDE_WORDS, look_like_degrees, words_of
 

@@ -1,30 +1,6 @@
-"""The schema of study.toml."""
+"""A whole study, its file, and its plan."""
 
-from holdout_core.study.schema import Data, Deployment, Headline, Holdout, Model, Study
-from holdout_core.study.toml import (
-    changed,
-    parse_study,
-    paths_in,
-    read_study,
-    study_settings,
-    study_toml,
-    validated,
-    with_paths,
-)
+from holdout_core.study.schema import Study
+from holdout_core.study.toml import parse_study, paths_in, read_study, study_settings, study_toml, with_paths
 
-__all__ = [
-    "Data",
-    "Deployment",
-    "Headline",
-    "Holdout",
-    "Model",
-    "Study",
-    "changed",
-    "parse_study",
-    "paths_in",
-    "read_study",
-    "study_settings",
-    "study_toml",
-    "validated",
-    "with_paths",
-]
+__all__ = ["Study", "parse_study", "paths_in", "read_study", "study_settings", "study_toml", "with_paths"]

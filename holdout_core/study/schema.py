@@ -1,86 +1,18 @@
 """A study: all that a result depends on."""
 
-from datetime import date
-from typing import Annotated, Literal, Self
+from typing import Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from holdout_core.limits import MAX_TREES
-from holdout_core.read_options import ReadOptions
-from holdout_core.study.kinds import Clusters, Design
-from holdout_core.study.section import Corners, File, Length, Name, Names, Section, Width, Widths
-
-
-class Data(Section):
-    path: File | None = None
-    x: Name
-    y: Name
-    crs: Name | None = None
-    target: Name | None = None
-    features: Names = ()
-    site: Name | None = None
-    time: Name | None = None
-    depth: Name | None = None
-    task: Literal["regression", "classification"] | None = None
-    breakdown: Names = ()
-    unit: str = ""
-    catchment_km: Length | None = None
-    preprocessed: bool = False
-    simulated: bool = False
-    credit: str = ""
-    read: ReadOptions = ReadOptions()
-
-
-class Deployment(Section):
-    """Where the model will be used: a file of points or polygons, a drawn area, or a statement."""
-
-    path: File | None = None
-    area: Corners | None = None
-    distance_km: Length | None = None
-    among_sites: bool = False
-    truth: Name | None = None
-    read: ReadOptions = ReadOptions()
-
-    @model_validator(mode="after")
-    def _one_place(self) -> Self:
-        self._one_of("path", "area", "distance_km", "among_sites")
-        return self
-
-
-class Headline(Section):
-    design: Name
-    buffer_km: Width = 0.0
-
-
-class Holdout(Section):
-    buffers_km: Widths | None = None
-    headline: Headline | None = None
-    test_from: date | None = None
-    reason: str = ""
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
-
-
-class Model(Section):
-    trees: Annotated[int, Field(ge=1, le=MAX_TREES)] | Literal["auto"] = "auto"
-    engine: Literal["sklearn", "fast"] = "sklearn"
-    log_target: bool = False
-    regional_average: Names = ()
-    neighbour_average: Annotated[int, Field(ge=1, le=100)] | None = None
-    size_control: bool = False
+from holdout_core.designs import AnyDesign
+from holdout_core.settings import Data, DeploymentSettings, Holdout, ModelSettings, Section
+from holdout_core.settings.section import Name
 
 
 class Study(Section):
     format: Literal[1] = 1
     data: Data
-    deployment: Deployment | None = None
+    deployment: DeploymentSettings | None = None
     holdout: Holdout = Holdout()
-    model: Model = Model()
-    designs: dict[Name, Design] = Field(default_factory=dict)
-
-    def with_cluster_features(self) -> Self:
-        """Clusters in feature space are tied to the features as they are now, so that later ones cannot move them."""
-        designs = dict(self.designs)
-        for name, design in designs.items():
-            if isinstance(design, Clusters) and design.space == "features" and design.features is None:
-                designs[name] = design.model_copy(update={"features": self.data.features})
-        return self.model_copy(update={"designs": designs})
+    model: ModelSettings = ModelSettings()
+    designs: dict[Name, AnyDesign] = Field(default_factory=dict)

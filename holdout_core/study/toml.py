@@ -1,60 +1,17 @@
-"""study.toml <-> Study, with errors that name the key."""
+"""study.toml <-> Study."""
 
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import tomli_w
-from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
 
-from holdout_core.errors import HoldoutError, did_you_mean
-from holdout_core.read_options import ReadOptions
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.settings import validated
 from holdout_core.study.schema import Study
 
-Settings = TypeVar("Settings", bound=BaseModel)
 _MAX_STUDY_BYTES = 20 * 2**20
-
-
-def validated(section: type[Settings], given: Mapping[str, Any]) -> Settings:
-    """Check settings against the schema. A value of None leaves its key out."""
-    try:
-        return section.model_validate({key: value for key, value in given.items() if value is not None})
-    except ValidationError as error:
-        raise HoldoutError(_explain(error.errors()[0])) from None
-
-
-def changed(section: Settings, **settings: Any) -> Settings:
-    """A checked copy with some settings changed."""
-    kept = {key: getattr(section, key) for key in section.model_fields_set}
-    return validated(type(section), kept | settings)
-
-
-def _explain(fault: ErrorDetails) -> str:
-    # Pydantic also lists which member of a union it tried, which is no key of the file.
-    steps = [step for step in fault["loc"] if not str(step).startswith(("constrained-", "literal[", "func"))]
-    if steps[:1] == ["designs"]:
-        del steps[2:3]
-    key = "".join(f" (item {step + 1})" if isinstance(step, int) else f".{step}" for step in steps)[1:]
-    context = fault.get("ctx", {})
-    match fault["type"]:
-        case "missing":
-            return f"{key} is missing. Add it to the study."
-        case "union_tag_not_found":
-            return f'{key} has no kind. Add one, such as kind = "discs".'
-        case "union_tag_invalid":
-            kinds = context["expected_tags"].replace("'", "").split(", ")
-            return f'{key}: "{context["tag"]}" is no kind of design. {did_you_mean(context["tag"], kinds)}'
-        case "extra_forbidden":
-            return f"{key} is not a key. {did_you_mean(str(steps[-1]), ReadOptions.model_fields)}"
-        case "value_error":
-            said = str(context["error"])
-            return f"{key or 'The study'}: {said}{'' if said.endswith(('.', '?')) else '.'}"
-        case _ if key == "format":
-            return f"This study has format {fault['input']!r}, and this release reads format 1. Upgrade it."
-    wanted = fault["msg"].replace("Input", "It").replace("valid tuple", "list in [ ]")
-    return f"{key} is {fault['input']!r:.80}. {wanted}."
 
 
 def with_paths(study: Study, move: Callable[[Path], Path]) -> Study:

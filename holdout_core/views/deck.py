@@ -10,10 +10,10 @@ import numpy as np
 import pydeck
 from pydeck.bindings.json_tools import default_serialize
 
-from holdout_core.ground import Floats
+from holdout_core.basics.arrays import Floats
 from holdout_core.views import palette
+from holdout_core.views.projection import MERCATOR_RADIUS_KM, coasts
 from holdout_core.views.scene import Scene
-from holdout_core.views.sheet import MERCATOR_RADIUS_KM, coasts
 
 _OPEN_STYLES = {
     "light": "https://tiles.openfreemap.org/styles/positron",
@@ -34,14 +34,16 @@ class _CompactDeck(pydeck.Deck):
 
 def deck_of(scene: Scene, height_px: int, aspect: float, tiles: str | None = None) -> pydeck.Deck:
     """`tiles` is the address of a street map's style. Without it, the map calls no host."""
-    sheet, view = scene.sheet, scene.view
+    projection, view = scene.projection, scene.view
     per_pixel = view.units_per_pixel(height_px, aspect)
-    tiles = tiles if sheet.middle_lon is not None else None
+    tiles = tiles if projection.middle_lon is not None else None
 
     def placed(flat: Floats) -> list[list[float]]:
         flat = np.nan_to_num(flat, posinf=0, neginf=0)
         # Without tiles, positions are pixels from the middle: short to send, and exact at any zoom.
-        return (sheet.lonlat(flat).round(6) if tiles else ((flat - [view.u, view.v]) / per_pixel).round(1)).tolist()
+        return (
+            projection.lonlat(flat).round(6) if tiles else ((flat - [view.u, view.v]) / per_pixel).round(1)
+        ).tolist()
 
     def layer(kind: str, number: int, data: list[Any], **style: Any) -> pydeck.Layer:
         return pydeck.Layer(kind, data, id=f"{kind}-{number}", **style)
@@ -50,7 +52,7 @@ def deck_of(scene: Scene, height_px: int, aspect: float, tiles: str | None = Non
         style = {"get_color": palette.rgba(colour), "get_width": width_px, "width_units": "'pixels'"}
         return layer("PathLayer", number, [placed(path) for path in lines], get_path="-", **style)
 
-    layers = [paths(0, [] if tiles else coasts(sheet, view, height_px // 2), palette.OUTLINE, 1)]
+    layers = [paths(0, [] if tiles else coasts(projection, view, height_px // 2), palette.OUTLINE, 1)]
     for number, dots in enumerate(scene.dots):
         # A tip never starts with a user's text, which deck.gl would run if it began "@@=".
         data = [
@@ -75,7 +77,7 @@ def deck_of(scene: Scene, height_px: int, aspect: float, tiles: str | None = Non
     layers += [paths(n, line.paths, line.colour, line.width_px) for n, line in enumerate(scene.lines, start=1)]
 
     if tiles:
-        lon, lat = sheet.lonlat(np.array([[view.u, view.v]]))[0].tolist()
+        lon, lat = projection.lonlat(np.array([[view.u, view.v]]))[0].tolist()
         zoom = math.log2(2 * math.pi * MERCATOR_RADIUS_KM / 512 / per_pixel)
         camera = pydeck.View("MapView", controller=False, repeat=True)
         where = {"initial_view_state": pydeck.ViewState(lon, lat, zoom, max_zoom=30), "map_style": tiles}
@@ -90,7 +92,7 @@ def overlay_of(scene: Scene, height_px: int, aspect: float) -> dict[str, Any]:
     return {
         "view": asdict(scene.view),
         "perPixel": scene.view.units_per_pixel(height_px, aspect),
-        "kmPerUnit": scene.sheet.km_per_unit(scene.view),
+        "kmPerUnit": scene.projection.km_per_unit(scene.view),
         "names": [{"text": text, "at": at.tolist()} for text, at in scene.names if np.isfinite(at).all()],
-        "note": scene.note,
+        "note": " · ".join(filter(None, ["Simulated" if scene.simulated else "", scene.thinned])),
     }

@@ -2,54 +2,57 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from holdout_core import wording
-from holdout_core.assess.applicability import Applicability
+from holdout_core.basics import wording
+from holdout_core.basics.arrays import Floats, Ints, evenly
+from holdout_core.basics.finding import Finding
+from holdout_core.basics.kept import kept
 from holdout_core.designs.fold import BUFFER, ROLES, TEST, TRAIN, Fold, Split
-from holdout_core.finding import Finding
-from holdout_core.fitting.tally import Predictions
-from holdout_core.ground import Floats, Ints
+from holdout_core.fitting.predictions import Predictions
+from holdout_core.predicting.applicability import Applicability
 from holdout_core.sites.checked import Sites
-from holdout_core.sites.deployment import Use
+from holdout_core.sites.deployment import Deployment
 from holdout_core.views import palette
+from holdout_core.views.projection import View, projection_of, view_of
 from holdout_core.views.scene import Dots, Lines, Scene
 from holdout_core.views.sentences import fold_noun
-from holdout_core.views.sheet import View, sheet_of, view_of
 
 LARGE, SMALL = 4000, 1500  # the most places on a map
 _MOST_LINKS = 300
 _MOST_REGIONS = 60
 
 
-@lru_cache(maxsize=4)
+@kept()
 def _flat_places(sites: Sites) -> tuple[Floats, Ints]:
-    """The places on the sheet, and the order in which a thinned map takes them."""
-    return sheet_of(sites).flatten(sites.places), np.random.RandomState(0).permutation(len(sites.places))
+    """The places on the map, and the order in which a thinned map takes them."""
+    return projection_of(sites).flatten(sites.places), np.random.RandomState(0).permutation(len(sites.places))
 
 
 def _outlines(sites: Sites, folds: Sequence[Fold], buffer_km: float = 0) -> list[Floats]:
     regions = [fold.held.region for fold in folds[:_MOST_REGIONS] if fold.held.region]
     rings = [ring for region in regions for ring in region.outlines(buffer_km)]
-    return [sheet_of(sites).flatten(ring[np.r_[0 : len(ring) - 1 : max(1, len(ring) // 300), -1]]) for ring in rings]
+    return [projection_of(sites).flatten(evenly(ring, 300)) for ring in rings]
 
 
-@lru_cache(maxsize=8)
-def whole_view(sites: Sites, use: Use | None = None) -> View:
-    planned = [] if use is None or use.points is None else [sheet_of(sites).flatten(use.points)]
+@kept(2)
+def whole_view(sites: Sites, deployment: Deployment | None = None) -> View:
+    planned = (
+        [] if deployment is None or deployment.points is None else [projection_of(sites).flatten(deployment.points)]
+    )
     view = view_of(_flat_places(sites)[0], *planned)
     # Room at the top for the map's buttons.
     return replace(view, v=view.v + 0.04 * view.height, height=1.1 * view.height)
 
 
-def view_of_fold(fold: Fold, buffer_km: float) -> View:
+def view_of_fold(split: Split, fold: Fold, buffer_km: float) -> View:
     """A region with its ring and the nearest training sites."""
     if not fold.held.region:
-        return whole_view(fold.sites)
-    rings = _outlines(fold.sites, [fold], buffer_km)
+        return whole_view(split.sites)
+    rings = _outlines(split.sites, [fold], buffer_km)
     view = view_of(*rings)
     return replace(view, width=view.width * 1.35, height=view.height * 1.35)
 
@@ -96,11 +99,9 @@ class _Shown:
             tips = [f"{self.names[m]}\n{details[m] if details else label}".strip() for m in members.tolist()]
             dots.append(Dots(label, colour, flat[members], tips, radius_px))
         thinned = f"{len(self.places):,} of {self.in_view:,} places drawn" if self.in_view > len(flat) else ""
-        note = " · ".join(filter(None, ["Simulated" if self.sites.data.simulated else "", thinned]))
-        return Scene(sheet_of(self.sites), self.view, dots, note=note)
+        return Scene(projection_of(self.sites), self.view, dots, simulated=self.sites.data.simulated, thinned=thinned)
 
 
-@lru_cache(maxsize=6)
 def _shown(sites: Sites, view: View, most: int) -> _Shown:
     flat, order = _flat_places(sites)
     inside = order[view.holds(flat)[order]]
@@ -140,7 +141,7 @@ def _target_bands(sites: Sites, means: Floats) -> tuple[Ints, list[str]]:
     return np.searchsorted(edges[1:-1], means, side="right"), labels
 
 
-@lru_cache(maxsize=4)
+@kept()
 def _target_edges(sites: Sites) -> Floats:
     place = sites.place[sites.rows]
     means = np.bincount(place, sites.target[sites.rows]) / np.bincount(place)
@@ -187,33 +188,35 @@ def fold_map(split: Split, view: View) -> Scene:
     return replace(scene, lines=[Lines("", palette.ROLE["test"], _outlines(split.sites, folds))])
 
 
-def with_names(scene: Scene, folds: Sequence[Fold]) -> Scene:
+def with_names(scene: Scene, split: Split, folds: Sequence[Fold]) -> Scene:
     """Each region's name at the top of its outline."""
     names = [
         (fold.name, ring[np.nanargmax(ring[:, 1])])
         for fold in folds[:_MOST_REGIONS]
-        for ring in _outlines(fold.sites, [fold])[:1]
+        for ring in _outlines(split.sites, [fold])[:1]
     ]
     return replace(scene, names=names)
 
 
-def with_deployment(scene: Scene, use: Use | None) -> Scene:
+def with_deployment(scene: Scene, deployment: Deployment | None) -> Scene:
     colour = palette.ROLE["deployment"]
-    if use is not None and use.area:
-        rings = [scene.sheet.flatten(ring[np.r_[0 : len(ring) - 1 : 5, -1]]) for ring in use.area.outlines]
+    if deployment is not None and deployment.area:
+        rings = [scene.projection.flatten(evenly(ring, 400)) for ring in deployment.area.outlines]
         return replace(scene, lines=[*scene.lines, Lines("Area of use", colour, rings, 2)])
-    if use is None or use.points is None or use.kind != "planned":
+    if deployment is None or deployment.points is None or deployment.kind != "planned":
         return scene
-    some = slice(None, None, -(-len(use.points) // SMALL))
-    tips = [f"Planned site\n{wording.distance(km)} from the nearest site" for km in use.distances_km[some].tolist()]
-    planned = Dots("Planned site", colour, scene.sheet.flatten(use.points[some]), tips, 3.5, hollow=True)
+    some = evenly(np.arange(len(deployment.points)), SMALL)
+    tips = [
+        f"Planned site\n{wording.distance(km)} from the nearest site" for km in deployment.distances_km[some].tolist()
+    ]
+    planned = Dots("Planned site", colour, scene.projection.flatten(deployment.points[some]), tips, 3.5, hollow=True)
     return replace(scene, dots=[*scene.dots, planned])
 
 
 def _links(scene: Scene, starts: Floats, ends: Floats, label: str, colour: str) -> Scene:
-    starts, ends = scene.sheet.flatten(starts), scene.sheet.flatten(ends)
+    starts, ends = scene.projection.flatten(starts), scene.projection.flatten(ends)
     drawn = np.flatnonzero(scene.view.holds(starts) & (starts != ends).any(axis=1))
-    drawn = drawn[:: max(1, -(-len(drawn) // _MOST_LINKS))]
+    drawn = evenly(drawn, _MOST_LINKS)
     paths = list(np.stack([starts[drawn], ends[drawn]], axis=1))
     return replace(scene, lines=[*scene.lines, Lines(label, colour, paths, 1.5)])
 
@@ -225,7 +228,7 @@ def neighbour_map(split: Split) -> Scene:
     view = whole_view(sites)
     if (typical_km := float(np.median(distances_km))) > 0:
         middle = _flat_places(sites)[0][sites.place[fold.test[np.abs(distances_km - typical_km).argmin()]]]
-        size = 24 * typical_km / sheet_of(sites).km_per_unit(view)
+        size = 24 * typical_km / projection_of(sites).km_per_unit(view)
         view = View(float(middle[0]), float(middle[1]), size, size) if size < view.height else view
     scene = role_map(split, fold, view, LARGE)
     scene = replace(scene, dots=[replace(dots, radius_px=4) for dots in scene.dots])
@@ -233,12 +236,12 @@ def neighbour_map(split: Split) -> Scene:
     return _links(scene, starts, sites.places[nearest], "To the nearest training site", palette.ROLE["test"])
 
 
-def deployment_map(sites: Sites, use: Use) -> Scene:
+def deployment_map(sites: Sites, deployment: Deployment) -> Scene:
     """Where the model will work, joined to the nearest sites."""
-    scene = with_deployment(plain_map(sites, whole_view(sites, use)), use)
-    if use.points is None or use.kind == "among":
+    scene = with_deployment(plain_map(sites, whole_view(sites, deployment)), deployment)
+    if deployment.points is None or deployment.kind == "among":
         return scene
-    some = use.points[:: -(-len(use.points) // 80)]
+    some = evenly(deployment.points, 80)
     ends = sites.places[sites.ground.nearest(some, sites.places)[1]]
     return _links(scene, some, ends, "To the nearest site", palette.ROLE["deployment"] + "66")
 
@@ -266,14 +269,17 @@ def error_map(tested: Predictions, fold: Fold | None, view: View) -> Scene:
     scene = shown.scene(group, ["Not tested", *labels], ["#a3a7ad33", *colours], details)
     folds = [fold] if fold else split.folds
     outlines = Lines("", palette.ROLE["test"], _outlines(split.sites, folds), 1)
-    return with_names(replace(scene, title=title, lines=[outlines]), folds)
+    return with_names(replace(scene, title=title, lines=[outlines]), split, folds)
 
 
-def applicability_map(sites: Sites, use: Use, found: Applicability, view: View) -> Scene:
-    assert use.points is not None and use.point_of_row is not None
+def applicability_map(sites: Sites, deployment: Deployment, found: Applicability, view: View) -> Scene:
+    assert deployment.points is not None
     scene = plain_map(sites, view)
-    some = slice(None, None, -(-len(found.rows) // LARGE))
-    flat, outside = scene.sheet.flatten(use.points[use.point_of_row[found.rows[some]]]), found.outside[some]
+    some = evenly(np.arange(len(found.rows)), LARGE)
+    flat, outside = (
+        scene.projection.flatten(deployment.points[deployment.point_of_row[deployment.rows[found.rows[some]]]]),
+        found.outside[some],
+    )
     inside = Dots("Planned, like training", palette.ROLE["deployment"], flat[~outside])
     return replace(
         scene, dots=[*scene.dots, inside, Dots("Planned, unlike training", palette.ALERT, flat[outside], hollow=True)]

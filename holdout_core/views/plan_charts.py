@@ -1,18 +1,19 @@
 """Charts of the data and the folds. None shows a score."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from holdout_core import wording
-from holdout_core.assess.breakdowns import target_by
+from holdout_core.basics import wording
+from holdout_core.basics.arrays import Floats
 from holdout_core.designs.clusters import elbow
 from holdout_core.designs.fold import Fold, Split
-from holdout_core.designs.plan import Plan
 from holdout_core.designs.variogram import Variogram
-from holdout_core.ground import Floats
+from holdout_core.scoring.breakdowns import target_by
 from holdout_core.sites.checked import Sites
+from holdout_core.study.plan import Plan
 from holdout_core.views import palette
 from holdout_core.views.sentences import unit_of
 from holdout_core.views.vega import Spec, amount, category, chart, coloured, layer
@@ -22,7 +23,7 @@ _SHARE = {"format": "%", "tickCount": 5}
 
 def rows_per_site_chart(sites: Sites) -> Spec:
     rows = sites.rows_per_site
-    size = max(1, -(-int(rows.max()) // 25))
+    size = math.ceil(rows.max() / 25)
     table = pd.Series((rows - 1) // size * size + 1).value_counts().rename_axis("rows").reset_index(name="sites")
     table = table.assign(start=table["rows"] - 0.45, end=table["rows"] + size - 0.55, zero=0)
     x = amount("start", "Rows at a site", axis={"tickMinStep": 1, "format": "d"})
@@ -78,8 +79,8 @@ def distance_chart(plan: Plan, splits: Sequence[Split]) -> Spec:
 
     curves = [curve(split.label, split.site_distances_km) for split in splits]
     colours = split_colours(plan, splits)
-    if plan.use:
-        curves.insert(0, curve("Deployment ", plan.use.distances_km))
+    if plan.deployment:
+        curves.insert(0, curve("Deployment ", plan.deployment.distances_km))
         colours = {"Deployment ": palette.ROLE["deployment"]} | colours
     table = pd.concat(curves)
     table["width"] = np.where(table["label"] == "Deployment ", 5, 2)
@@ -127,9 +128,8 @@ def elbow_chart(spread: Floats) -> Spec:
     )
 
 
-def target_spread_chart(fold: Fold) -> Spec:
+def target_spread_chart(sites: Sites, fold: Fold) -> Spec:
     """The target's distribution in a fold's train and test rows."""
-    sites = fold.sites
     values = {"Train": sites.target[fold.train], "Test": sites.target[fold.test]}
     colour = coloured("role", {role: palette.ROLE[role.lower()] for role in values})
     y = amount("share", "Share of rows", axis=_SHARE)

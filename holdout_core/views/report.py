@@ -8,8 +8,9 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.checks import CHECKS
 from holdout_core.designs.advice import ASSUMPTION
-from holdout_core.errors import HoldoutError
 from holdout_core.result import Result
 from holdout_core.sites.coordinates import crs_name
 from holdout_core.views import maps, sentences, tables
@@ -23,12 +24,6 @@ from holdout_core.views.vega import Spec
 _MOST_LINES = 60
 _WIDTH_PX = 680
 _NO_PICTURE = Markup('<p class="quiet">This picture could not be drawn on the machine that wrote the report.</p>')
-# Each part of the record, the findings that belong to it, and what to say when there are none.
-_RECORD = {
-    "Coordinate quality": ("coordinate-quality", "No coarse, stray or 0, 0 coordinates were found."),
-    "Duplicate sites": ("duplicate-sites", "No site is in two places, and no two sites are in one."),
-    "Overlapping catchments": ("overlapping-catchments", "No catchments overlap."),
-}
 
 
 def _draw(figures: list[dict[str, Any]]) -> None:
@@ -55,40 +50,40 @@ def report_html(result: Result) -> str:
         return figures[-1]
 
     slides = [make() for make in story(result).values()] if plan.headline.has_score else []
-    checks = {
-        title: [finding.message for finding in result.findings if finding.code == code] or [clean]
-        for title, (code, clean) in _RECORD.items()
-    }
-    if not sites.data.catchment_km:
-        checks["Overlapping catchments"] = ["Not checked: no catchment radius was given."]
-    if not sites.data.site:
-        checks["Duplicate sites"] = ["With no site column, rows at equal coordinates are taken as one site."]
-
+    found = {finding.code for finding in result.findings}
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     template = environment.from_string((files("holdout_core.views") / "report.html").read_text("utf-8"))
     compared = [*filter(None, [plan.random]), *plan.widths_of(plan.headline.design)]
     render = partial(
         template.render,
-        result=result,
-        data=sites.data,
+        # Not the result itself: a template's context is a cycle, which would hold the table in memory.
+        level=result.verdict,
+        findings=result.findings,
+        headline=plan.headline.label,
+        seed=plan.study.holdout.seed,
+        versions=result.versions,
+        data_key=result.lock.data_key,
+        data=plan.study.data,
         about=f"{sentences.rows_at_sites(sites)}, in {crs_name(sites.ground.crs)}",
-        model=plan.study.model,
+        model=result.evaluation.problem.model,
         verdict=sentences.verdict_sentence(result),
         opening=[
             sentences.result_sentence(result),
             sentences.expected_sentence(result),
-            sentences.skill_sentence(plan.headline, result.headline),
+            sentences.skill_sentence(plan.headline, result.score()),
         ],
         slides=[(slide, [figure(slide.picture), *([figure(slide.aside)] if slide.aside else [])]) for slide in slides],
         score_label=sentences.score_label(sites),
         scores=tables.score_table(result),
-        checks=checks,
-        fold_map=figure(maps.with_names(maps.fold_map(plan.headline, maps.whole_view(sites)), plan.headline.folds)),
+        passed=[each.title for each in CHECKS if each.code not in found],
+        fold_map=figure(
+            maps.with_names(maps.fold_map(plan.headline, maps.whole_view(sites)), plan.headline, plan.headline.folds)
+        ),
         counts=tables.count_table(plan.headline),
         widths=tables.width_table(plan),
-        use=f"The model will be used {plan.use.words}." if plan.use else ASSUMPTION,
+        deployment=f"The model will be used {plan.deployment.words}." if plan.deployment else ASSUMPTION,
         distances=figure(distance_chart(plan, compared)) if any(split.feasible for split in compared) else None,
-        matches=tables.match_table(plan) if plan.use else None,
+        matches=tables.match_table(plan) if plan.deployment else None,
         regions=tables.region_table(result, plan.headline),
         locks=tables.lock_table(result.locks, result.lock.id),
         attempts=tables.attempt_table(result.locks, result.lock.id),

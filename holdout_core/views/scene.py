@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from holdout_core.ground import Floats
-from holdout_core.views.sheet import Sheet, View
+from holdout_core.basics.arrays import Floats
+from holdout_core.views.projection import Projection, View
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,14 @@ class Lines:
 
 @dataclass(frozen=True)
 class Scene:
-    sheet: Sheet
+    projection: Projection
     view: View
     dots: list[Dots]
     lines: list[Lines] = field(default_factory=list)
     names: list[tuple[str, Floats]] = field(default_factory=list)
     title: str = ""  # of the legend
-    note: str = ""
+    simulated: bool = False
+    thinned: str = ""  # says how many places are drawn, if not all
 
     def seen_from(self, view: View) -> "Scene":
         return replace(self, view=view)

@@ -1,36 +1,45 @@
 """Charts of scores."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from holdout_core import wording
-from holdout_core.assess.breakdowns import by_distance, confusion
+from holdout_core.basics import wording
+from holdout_core.basics.arrays import evenly
 from holdout_core.designs.fold import Split
-from holdout_core.fitting.tally import Predictions
+from holdout_core.fitting.predictions import Predictions
 from holdout_core.result import Result
+from holdout_core.scoring.breakdowns import breakdown, by_distance, confusion
+from holdout_core.scoring.scores import Score
 from holdout_core.views import palette
 from holdout_core.views.plan_charts import distance_axis
-from holdout_core.views.sentences import on_same_rows, score_label, unit_of
+from holdout_core.views.sentences import score_label, unit_of
 from holdout_core.views.tables import design_label, fold_label
 from holdout_core.views.vega import Spec, amount, category, chart, coloured, layer
 
 _RANDOM, _HELD_OUT = "Random rows, on the same rows", "Held out"
 
 
-def estimate(label: str, error: float, colour: str, low: float = np.nan, high: float = np.nan) -> dict[str, Any]:
-    return {"label": label, "error": error, "low": low, "high": high, "colour": colour}
+@dataclass(frozen=True)
+class Estimate:
+    label: str
+    error: float
+    colour: str
+    low: float = np.nan
+    high: float = np.nan
 
 
-def estimates_chart(result: Result, estimates: Sequence[dict[str, Any]]) -> Spec:
+def estimates_chart(result: Result, estimates: Sequence[Estimate]) -> Spec:
     """A bar for each estimate of the error, with its 90% range."""
-    ranged = any(np.isfinite(each["high"]) for each in estimates)
-    return bars_chart(estimates, score_label(result.plan.sites) + ", with its 90% range" * ranged, wording.number)
+    title = score_label(result.plan.sites)
+    if any(np.isfinite(each.high) for each in estimates):
+        title += ", with its 90% range"
+    return bars_chart(estimates, title, wording.number)
 
 
-def bars_chart(bars: Sequence[dict[str, Any]], title: str, written: Callable[[float], str]) -> Spec:
+def bars_chart(bars: Sequence[Estimate], title: str, written: Callable[[float], str]) -> Spec:
     table = pd.DataFrame(bars).dropna(subset="error")
     table["text"] = table["error"].map(written)
     # A very wide range runs off the edge, and does not squeeze the bars.
@@ -48,12 +57,9 @@ def bars_chart(bars: Sequence[dict[str, Any]], title: str, written: Callable[[fl
     )
 
 
-def split_estimate(result: Result, split: Split, label: str | None = None) -> dict[str, Any]:
-    line, name = result.pooled(split), result.score_name
+def split_estimate(result: Result, split: Split, label: str | None = None) -> Estimate:
     colour = {result.plan.random: palette.RANDOM, result.plan.headline: palette.HEADLINE}.get(split, palette.OTHER)
-    return estimate(
-        label or split.label, line[name], colour, line.get(f"{name}_low", np.nan), line.get(f"{name}_high", np.nan)
-    )
+    return Estimate(label or split.label, result.score(split).error, colour, *result.score(split).range)
 
 
 def designs_chart(result: Result) -> Spec:
@@ -62,23 +68,22 @@ def designs_chart(result: Result) -> Spec:
 
 def width_chart(result: Result, splits: Sequence[Split]) -> Spec:
     """One design's error against its widths."""
-    name = result.score_name
-    lines = [result.pooled(split) for split in splits if split.has_score]
+    scores = {split.buffer_km: result.score(split) for split in splits if split.has_score}
+    random = _RANDOM if all(score.on_same_rows for score in scores.values()) else "Random rows, on some of them"
     series = {
-        _HELD_OUT: (name, palette.HEADLINE),
-        _RANDOM if all(map(on_same_rows, lines)) else "Random rows, on some of them": (
-            f"random_{name}",
-            palette.RANDOM,
-        ),
-        "No skill": (f"baseline_{name}", palette.NO_SKILL),
-        "Size control": (f"control_{name}", palette.OTHER),
+        _HELD_OUT: palette.HEADLINE,
+        random: palette.RANDOM,
+        "No skill": palette.NO_SKILL,
+        "Size control": palette.OTHER,
     }
     table = pd.DataFrame(
-        {"km": line["buffer_km"], "series": label, "error": line.get(key, np.nan)}
-        for line in lines
-        for label, (key, _) in series.items()
+        {"km": km, "series": label, "error": error}
+        for km, score in scores.items()
+        for label, error in zip(
+            series, (score.error, score.random.error, score.baseline.error, score.control_error), strict=True
+        )
     ).dropna()
-    band = [{"km": line["buffer_km"], "error": line[f"{name}_low"], "high": line[f"{name}_high"]} for line in lines]
+    band = [{"km": km, "error": score.range.low, "high": score.range.high} for km, score in scores.items()]
     axes = {
         "x": amount(
             "km",
@@ -88,7 +93,7 @@ def width_chart(result: Result, splits: Sequence[Split]) -> Spec:
         ),
         "y": amount("error", score_label(result.plan.sites)),
     }
-    colours = {label: colour for label, (_, colour) in series.items() if (table["series"] == label).any()}
+    colours = {label: colour for label, colour in series.items() if (table["series"] == label).any()}
     return chart(
         layer({"type": "area", "color": palette.HEADLINE, "opacity": 0.13}, band, y2={"field": "high"}, **axes),
         layer({"type": "line", "point": {"size": 60}}, table, color=coloured("series", colours), **axes),
@@ -96,40 +101,36 @@ def width_chart(result: Result, splits: Sequence[Split]) -> Spec:
     )
 
 
-def _paired_chart(result: Result, labels: Sequence[str], lines: Sequence[dict[str, Any]], title: str | None) -> Spec:
-    name = result.score_name
+def _paired_chart(result: Result, split: Split, scores: dict[str, Score], title: str | None) -> Spec:
     table = pd.DataFrame(
-        {"label": label, "series": series, "error": line.get(key, np.nan)}
-        for label, line in zip(labels, lines, strict=True)
-        for series, key in (
-            (_RANDOM, f"random_{name}"),
-            (_HELD_OUT, f"shared_{name}" if line.get("shared_n") else name),
+        {"label": label, "series": series, "error": error}
+        for label, score in scores.items()
+        for series, error in (
+            (_RANDOM, score.random.error),
+            (_HELD_OUT, score.shared_error if score.shared_n else score.error),
         )
+        if series == _RANDOM or split is not result.plan.random
     ).dropna()
-    if result.plan.random and lines[0]["design"] == result.plan.random.design:
-        table = table[table["series"] == _RANDOM]
-    colours = {
-        s: c for s, c in ((_RANDOM, palette.RANDOM), (_HELD_OUT, palette.HEADLINE)) if (table["series"] == s).any()
-    }
+    colours = {_RANDOM: palette.RANDOM, _HELD_OUT: palette.HEADLINE}
+    colours = {series: colours[series] for series in table["series"].unique()}
     encoding = {
         "x": amount("error", score_label(result.plan.sites), axis={"tickCount": 6}),
         "y": category("label", title, axis={"labelLimit": 180, "labelOverlap": False}),
         "yOffset": category("series"),
         "color": coloured("series", colours),
     }
-    return chart(layer("bar", table, **encoding), height=120 + 32 * len(labels))
+    return chart(layer("bar", table, **encoding), height=120 + 32 * len(scores))
 
 
 def region_chart(result: Result, split: Split) -> Spec:
     """The dozen worst regions."""
-    scored = [line for line in result.region_lines(split) if not line["reason"]]
-    lines = sorted(scored, key=lambda line: -line[result.score_name])[:12]
-    return _paired_chart(result, [fold_label(split, line["fold"], line["repeat"]) for line in lines], lines, None)
+    scored = [pair for pair in zip(split.folds, result.evaluation.by_fold(split), strict=True) if pair[0].feasible]
+    worst = sorted(scored, key=lambda pair: -pair[1].error)[:12]
+    return _paired_chart(result, split, {fold_label(split, fold): score for fold, score in worst}, None)
 
 
 def breakdown_chart(result: Result, split: Split, column: str) -> Spec:
-    lines = result.breakdown(column, [split]).to_dict("records")
-    return _paired_chart(result, [line["group"] for line in lines], lines, column)
+    return _paired_chart(result, split, breakdown(result.evaluation, split, column), column)
 
 
 def distance_error_chart(result: Result) -> Spec:
@@ -140,10 +141,10 @@ def distance_error_chart(result: Result) -> Spec:
     others = iter(palette.CATEGORIES[:1] + palette.CATEGORIES[5:] * 20)
     fixed = {plan.random and plan.random.label: palette.RANDOM, design_label(plan.headline): palette.HEADLINE}
     colours = {design: fixed.get(design) or next(others) for design in table["design"].unique()}
-    ends = np.quantile(plan.use.distances_km, [0.05, 0.25, 0.75, 0.95]) if plan.use else np.zeros(1)
+    ends = np.quantile(plan.deployment.distances_km, [0.05, 0.25, 0.75, 0.95]) if plan.deployment else np.zeros(1)
     x = distance_axis("Distance to the nearest training site (km)", table["km"].to_numpy() * 1.05, ends)
     bands = []
-    if plan.use:
+    if plan.deployment:
         colours["Deployment "] = palette.ROLE["deployment"]
         spans = [{"design": "Deployment ", "km": ends[at], "end": ends[-1 - at]} for at in (0, 1)]
         bands = [
@@ -162,7 +163,7 @@ def fit_chart(tested: Predictions, colour: str = palette.HEADLINE, height: int =
     sites = tested.split.sites
     if sites.classes:
         return _confusion_chart(tested, colour, height)
-    some = np.random.RandomState(0).permutation(len(tested.rows))[:800]
+    some = evenly(np.arange(len(tested.rows)), 800)
     points = pd.DataFrame({"measured": tested.observed[some, 0], "predicted": tested.predicted[some, 0]})
     trained = np.quantile(sites.target[tested.split.feasible[0].train], np.linspace(0, 1, 120), method="nearest")
     # One scale for every design, so that charts side by side can be compared. The furthest outliers are clamped.

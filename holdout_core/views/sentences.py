@@ -1,14 +1,13 @@
 """Results in words. The words follow the data."""
 
 import math
-from typing import Any
 
-from holdout_core import wording
-from holdout_core.assess.scores import main_score
+from holdout_core.basics import wording
 from holdout_core.designs.fold import Split
-from holdout_core.designs.plan import Plan
 from holdout_core.result import Result
+from holdout_core.scoring.scores import PooledScore, Score
 from holdout_core.sites.checked import Sites
+from holdout_core.study.plan import Plan
 
 # A gap smaller than this is no gap worth a word.
 SAME = 0.05
@@ -60,22 +59,16 @@ def fold_noun(split: Split) -> str:
     return "region" if split.folds[0].held.region else "fold"
 
 
-def on_same_rows(line: dict[str, Any]) -> bool:
-    """Whether the random design tested every row behind a line's own score."""
-    return line.get("shared_n") == line["n"]
-
-
 def result_sentence(result: Result) -> str:
     """Random rows against the headline, on the same rows."""
-    split, sites, line, name = result.plan.headline, result.plan.sites, result.headline, result.score_name
-    score = "Brier score" if sites.classes else "RMSE"
+    split, sites, score, name = result.plan.headline, result.plan.sites, result.score(), result.metric.label
     if not split.has_score:
         return f"The headline, {split.label}, has no score: a fold has no train or no test rows."
     if split is result.plan.random:
-        return f"The headline is random rows, whose {score} is {amount(line[name], sites)}. No place was held out."
-    if not math.isfinite(line["gap"]):
-        return f"The {score} is {amount(line[name], sites)} for {split.label}. The study has no random rows to compare."
-    gap, low, high = line["gap"], line["gap_low"], line["gap_high"]
+        return f"The headline is random rows, whose {name} is {amount(score.error, sites)}. No place was held out."
+    if not math.isfinite(score.gap):
+        return f"The {name} is {amount(score.error, sites)} for {split.label}. The study has no random rows to compare."
+    gap, (low, high) = score.gap, score.gap_range
     if gap >= SAME:
         opening, change = (
             "Random rows flatter this model" if low > 0 else "Random rows seem to flatter this model",
@@ -88,35 +81,35 @@ def result_sentence(result: Result) -> str:
         )
     ranged = f" (90% range {percent(low)} to {percent(high)})" if math.isfinite(low) else ""
     return (
-        f"{opening}. On the same {wording.count(line['shared_n'], 'row')}, the {score} is "
-        f"{amount(line[f'random_{name}'], sites)} with random rows and {amount(line[f'shared_{name}'], sites)} "
+        f"{opening}. On the same {wording.count(score.shared_n, 'row')}, the {name} is "
+        f"{amount(score.random.error, sites)} with random rows and {amount(score.shared_error, sites)} "
         f"with {split.label}: {change}{ranged}."
     )
 
 
-def skill_sentence(split: Split, line: dict[str, Any]) -> str:
+def skill_sentence(split: Split, score: PooledScore) -> str:
     """The headline against no skill, and its worst region."""
     if not split.has_score:
         return ""
-    name, sites = main_score(split), split.sites
+    sites = split.sites
     guess = "the share of each class" if sites.classes else "the average"
-    baseline = line[f"baseline_{name}"]
-    verdict = ", so the model adds little or nothing there" if line[name] > 0.97 * baseline else ""
+    baseline = score.baseline.error
+    verdict = ", so the model adds little or nothing there" if score.error > 0.97 * baseline else ""
     said = f"Always guessing {guess} would score {amount(baseline, sites)}{verdict}."
-    return f"{said} {worst_sentence(split, line)}" if len(split.feasible) > 1 else said
+    return f"{said} {worst_sentence(split, score)}" if len(split.feasible) > 1 else said
 
 
-def worst_sentence(split: Split, line: dict[str, Any]) -> str:
-    error = amount(line[f"worst_{main_score(split)}"], split.sites)
-    return f"The worst {fold_noun(split)} is {line['worst_region']}, at {error}."
+def worst_sentence(split: Split, score: PooledScore) -> str:
+    fold, worst = score.worst
+    return f"The worst {fold_noun(split)} is {fold.name}, at {amount(worst.error, split.sites)}."
 
 
 def expected_sentence(result: Result) -> str:
     """The one number to quote, or why there is none. Empty without a deployment."""
-    use, expected, sites = result.plan.use, result.expected, result.plan.sites
+    deployment, expected, sites = result.plan.deployment, result.expected, result.plan.sites
     if result.out_of_reach:
         return f"{result.out_of_reach} No error can be quoted for it."
-    if use is None or expected is None:
+    if deployment is None or expected is None:
         return ""
     ranged = (
         f"90% range {span(expected.low, expected.high)}"
@@ -124,7 +117,7 @@ def expected_sentence(result: Result) -> str:
         else "too few regions for a range"
     )
     score = "a Brier score" if sites.classes else "an RMSE"
-    return f"Used {use.words}, expect {score} of about {amount(expected.error, sites)} ({ranged})."
+    return f"Used {deployment.words}, expect {score} of about {amount(expected.error, sites)} ({ranged})."
 
 
 def verdict_sentence(result: Result) -> str:
@@ -141,7 +134,7 @@ def fold_size_sentence(split: Split) -> str:
     """With the share reached, which whole sites or clusters can push well past the share asked for."""
     shares = [fold.counts["test"] / len(split.sites.rows) for fold in split.folds]
     ends = " to ".join(dict.fromkeys(f"{100 * share:.2g}%" for share in (min(shares), max(shares))))
-    said = f"{wording.count(len(shares), 'fold')}, testing {ends} of the rows{' each' * (len(shares) > 1)}."
+    said = f"{wording.count(len(shares), 'fold')}, testing {ends} of the rows{' each' if len(shares) > 1 else ''}."
     if abs(max(shares) - (getattr(split.kind, "test_share", None) or max(shares))) > 0.05:
         said += " Groups and clusters are kept whole, so the share asked for cannot be met exactly."
     return said
@@ -153,24 +146,28 @@ def score_meaning(sites: Sites) -> str:
     return "RMSE is the typical miss."
 
 
-def score_beside_random(line: dict[str, Any], sites: Sites) -> tuple[str, str]:
-    """A line's main score, and how it stands against random rows."""
-    name, label = ("brier", "Brier") if sites.classes else ("rmse", "RMSE")
-    if line["reason"]:
-        return "No score", line["reason"]
-    gap = line.get("gap", math.nan)
-    said = f"{abs(gap):.0%} {'above' if gap > 0 else 'below'} random rows" if abs(gap) >= 0.005 else ""
-    if said and not on_same_rows(line):
-        said += f", on {line['shared_n']:,} of them"
-    return f"{label} {wording.number(line[name])}", said
+def score_beside_random(score: Score, sites: Sites) -> tuple[str, str]:
+    """The main score, and how it stands against random rows."""
+    if score.reason:
+        return "No score", score.reason
+    said = (
+        f"{abs(score.gap):.0%} {'above' if score.gap > 0 else 'below'} random rows" if abs(score.gap) >= 0.005 else ""
+    )
+    if said and not score.on_same_rows:
+        said += f", on {score.shared_n:,} of them"
+    return f"{sites.metric.label} {wording.number(score.error)}", said
 
 
 def control_sentence(result: Result, splits: list[Split]) -> str:
     """What the size control says of a design's widest buffer. Empty if it was not run."""
-    widest = next((split for split in reversed(splits) if split in result.controls), None)
+    widest = next((split for split in reversed(splits) if split in result.plan.controls), None)
     if widest is None or splits[0] is widest:
         return ""
-    narrow, wide, control = result.tested[splits[0]].error, result.tested[widest].error, result.controls[widest].error
+    narrow, wide, control = (
+        result.score(splits[0]).error,
+        result.score(widest).error,
+        result.score(widest).control_error,
+    )
     if wide < narrow * (1 + SAME):
         cause = "The buffer raises the error little, so there is nothing to explain."
     else:

@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from holdout_core import wording
+from holdout_core.basics import wording
 from holdout_core.designs.advice import typical_km
 from holdout_core.designs.fold import Fold, Split
 from holdout_core.result import Result
 from holdout_core.views import maps, palette
 from holdout_core.views.scene import Scene
 from holdout_core.views.score_charts import (
+    Estimate,
     bars_chart,
-    estimate,
     estimates_chart,
     fit_chart,
     region_chart,
     split_estimate,
 )
-from holdout_core.views.sentences import LIMITS, SAME, amount, on_same_rows, percent, span, worst_sentence
+from holdout_core.views.sentences import LIMITS, SAME, amount, percent, span, worst_sentence
 from holdout_core.views.vega import Spec
 
 FAIR_TEST = "A fair test"
@@ -45,7 +45,7 @@ def story(result: Result) -> dict[str, Callable[[], Slide]]:
         FAIR_TEST: fair_test,
         "The honest number": _honest_number,
         "The limits": _limits,
-        "The truth": result.planned and _truth,
+        "The truth": result.true_error is not None and _truth,
     }
     return {name: partial(make, result) for name, make in steps.items() if make}
 
@@ -58,16 +58,16 @@ def _error_words(result: Result, error: float) -> str:
 def _usual_score(result: Result) -> Slide:
     random, sites = result.plan.random, result.plan.sites
     assert random
-    line = result.pooled(random)
+    score = result.score(random)
     said = f"We hid some rows at random, trained a model on the rest, and had it predict their {sites.data.target}."
     if sites.classes:
         said += (
-            f" It named the right class {line['accuracy']:.0%} of the time. Its error score was "
-            f"{wording.number(line['brier'])}, where 0 is perfect and guessing gets "
-            f"{wording.number(line['baseline_brier'], 2)}."
+            f" It named the right class {score.own.accuracy:.0%} of the time. Its error score was "
+            f"{wording.number(score.error)}, where 0 is perfect and guessing gets "
+            f"{wording.number(score.baseline.error, 2)}."
         )
     else:
-        said += f" Its typical miss was {amount(line['rmse'], sites)}."
+        said += f" Its typical miss was {amount(score.error, sites)}."
         said += " Each dot is a hidden row: the nearer the dashed line, the better."
     return Slide(
         "The score we were going to report", said, fit_chart(result.tested[random], palette.RANDOM, 460, rug=False)
@@ -85,7 +85,7 @@ def _why_easy(result: Result) -> Slide:
     else:
         said = f"Half of the hidden rows had a training neighbour within {wording.distance(typical_km(distances_km))}"
         said += f", and {same_place:.0%} had one at the very same place." if same_place >= 0.05 else "."
-    if result.headline["gap"] >= SAME:
+    if result.score().gap >= SAME:
         return Slide(
             "Why it was easy",
             f"{said} Near places are alike, so it could all but copy the answer.",
@@ -98,21 +98,20 @@ def _why_easy(result: Result) -> Slide:
 def _real_job(result: Result) -> Slide:
     plan, title = result.plan, "Where the model will really work"
     tests = (("Random test", plan.random, palette.RANDOM), ("Our test", plan.headline, palette.HEADLINE))
-    bars = [estimate(label, typical_km(split.site_distances_km), colour) for label, split, colour in tests if split]
-    if plan.use:
-        bars.append(estimate("Real use", typical_km(plan.use.distances_km), palette.ROLE["deployment"]))
+    bars = [Estimate(label, typical_km(split.site_distances_km), colour) for label, split, colour in tests if split]
+    if plan.deployment:
+        bars.append(Estimate("Real use", typical_km(plan.deployment.distances_km), palette.ROLE["deployment"]))
     distances = bars_chart(bars, "Typical distance to the nearest training site (km)", wording.distance)
-    if plan.use is None:
+    if plan.deployment is None:
         far = wording.distance(typical_km(plan.headline.site_distances_km))
         said = (
             "No place of use was given, so we assume that it will work in a new area, with no site close by. "
             f"Our test puts the nearest training site about {far} away."
         )
         return Slide(title, said, distances)
-    far_km = typical_km(plan.use.distances_km)
-    said = (
-        f"It will be used {plan.use.words}. There the nearest known site is typically {wording.distance(far_km)} away."
-    )
+    far_km = typical_km(plan.deployment.distances_km)
+    said = f"It will be used {plan.deployment.words}. "
+    said += f"There the nearest known site is typically {wording.distance(far_km)} away."
     if plan.random:
         near_km = typical_km(plan.random.site_distances_km)
         said += (
@@ -120,7 +119,9 @@ def _real_job(result: Result) -> Slide:
             if far_km > 2 * near_km
             else " That is much as in the random test."
         )
-    return Slide(title, said, distances if plan.use.points is None else maps.deployment_map(plan.sites, plan.use))
+    return Slide(
+        title, said, distances if plan.deployment.points is None else maps.deployment_map(plan.sites, plan.deployment)
+    )
 
 
 def example_fold(split: Split) -> Fold:
@@ -130,10 +131,10 @@ def example_fold(split: Split) -> Fold:
 
 def fair_test(result: Result, split: Split | None = None) -> Slide:
     """The headline's design at one of its widths."""
-    plan, name = result.plan, result.score_name
+    plan = result.plan
     split = split or plan.headline
-    widths, fold, line = plan.widths_of(split.design), example_fold(split), result.pooled(split)
-    scene = maps.role_map(split, fold, maps.view_of_fold(fold, widths[-1].buffer_km), maps.LARGE)
+    widths, fold, score = plan.widths_of(split.design), example_fold(split), result.score(split)
+    scene = maps.role_map(split, fold, maps.view_of_fold(split, fold, widths[-1].buffer_km), maps.LARGE)
 
     hidden = "whole sites" if split.kind.scatters_sites else "a whole area"
     said = f"So we hid {hidden} at a time" if split.kind.guarded else "The chosen test hid these rows"
@@ -145,57 +146,51 @@ def fair_test(result: Result, split: Split | None = None) -> Slide:
     else:
         far = wording.distance(typical_km(split.site_distances_km))
         said += (
-            f" With the nearest training site typically {far} away, the model had {_error_words(result, line[name])}."
+            f" With the nearest training site typically {far} away, the model had {_error_words(result, score.error)}."
         )
-        if np.isfinite(line["gap"]) and not on_same_rows(line):
-            own, theirs = (wording.number(line[f"{whose}_{name}"]) for whose in ("shared", "random"))
+        if np.isfinite(score.gap) and not score.on_same_rows:
+            own, theirs = wording.number(score.shared_error), wording.number(score.random.error)
             said += f" On the rows that both tests hid, it was {own}, against the random test's {theirs}."
-        elif np.isfinite(line["gap"]) and split is not plan.random:
-            said += f" On these same rows the random test gave {wording.number(line[f'random_{name}'])}"
-            overall = result.pooled(plan.random or split)[name]
-            differs = abs(overall - line[f"random_{name}"]) > SAME * overall
+        elif np.isfinite(score.gap) and split is not plan.random:
+            said += f" On these same rows the random test gave {wording.number(score.random.error)}"
+            overall = result.score(plan.random or split).error
+            differs = abs(overall - score.random.error) > SAME * overall
             said += f" (the {wording.number(overall)} of step 1 was over all rows)." if differs else "."
 
-    bars = [estimate("Random test", result.headline[f"random_{name}"], palette.RANDOM)] * on_same_rows(result.headline)
+    bars = [Estimate("Random test", score.random.error, palette.RANDOM)] if score.on_same_rows else []
     for each in widths:
         label = f"{wording.width(each.buffer_km)} ring" if each.buffer_km else "No ring"
-        bars.append(estimate(label, result.pooled(each)[name], palette.HEADLINE if each is split else palette.NO_SKILL))
+        bars.append(Estimate(label, result.score(each).error, palette.HEADLINE if each is split else palette.NO_SKILL))
     title = FAIR_TEST if split.kind.guarded else "The chosen test"
-    return Slide(title, said, maps.with_names(scene, [fold]), estimates_chart(result, bars))
+    return Slide(title, said, maps.with_names(scene, split, [fold]), estimates_chart(result, bars))
 
 
-def _estimates(result: Result, same_rows: bool) -> list[dict[str, Any]]:
+def _estimates(result: Result, same_rows: bool) -> list[Estimate]:
     plan, expected = result.plan, result.expected
     bars = [split_estimate(result, plan.headline, "Fair test" if plan.headline.kind.guarded else "Chosen test")]
     if plan.headline is plan.random:
         bars = [split_estimate(result, plan.headline, "Random test")]
-    elif same_rows and on_same_rows(result.headline):
-        bars.insert(
-            0, estimate("Random test, same rows", result.headline[f"random_{result.score_name}"], palette.RANDOM)
-        )
+    elif same_rows and result.score().on_same_rows:
+        bars.insert(0, Estimate("Random test, same rows", result.score().random.error, palette.RANDOM))
     elif plan.random:
         bars.insert(
             0,
-            estimate(
-                "Random test" + ", its own rows" * same_rows,
-                result.pooled(plan.random)[result.score_name],
+            Estimate(
+                "Random test, its own rows" if same_rows else "Random test",
+                result.score(plan.random).error,
                 palette.RANDOM,
             ),
         )
     if expected:
         bars.append(
-            estimate("Expected in use", expected.error, palette.ROLE["deployment"], expected.low, expected.high)
+            Estimate("Expected in use", expected.error, palette.ROLE["deployment"], expected.low, expected.high)
         )
     return bars
 
 
 def _honest_number(result: Result) -> Slide:
-    plan, line, name, expected = result.plan, result.headline, result.score_name, result.expected
-    error, low, high = (
-        (expected.error, expected.low, expected.high)
-        if expected
-        else (line[name], line[f"{name}_low"], line[f"{name}_high"])
-    )
+    plan, score, expected = result.plan, result.score(), result.expected
+    error, low, high = (expected.error, expected.low, expected.high) if expected else (score.error, *score.range)
     likely = f", most likely between {span(low, high).replace(' to ', ' and ')}" if np.isfinite(low) else ""
     if result.out_of_reach:
         said = f"{result.out_of_reach} So there is no honest number for it."
@@ -207,15 +202,15 @@ def _honest_number(result: Result) -> Slide:
         )
     if plan.headline is plan.random:
         said += " It is the random test itself: no place was held out."
-    elif line["gap"] >= SAME:
-        said += f" On the same rows, the fair test's error is {line['gap']:.0%} above the random test's."
-    elif np.isfinite(line["gap"]):
+    elif score.gap >= SAME:
+        said += f" On the same rows, the fair test's error is {score.gap:.0%} above the random test's."
+    elif np.isfinite(score.gap):
         said += " The random test was not optimistic here."
     if len(plan.headline.feasible) > 1 and plan.headline is not plan.random:
-        said += f" {worst_sentence(plan.headline, line)}"
+        said += f" {worst_sentence(plan.headline, score)}"
     bars = [
         *_estimates(result, same_rows=True),
-        estimate("No model, just the average", line[f"baseline_{name}"], palette.NO_SKILL),
+        Estimate("No model, just the average", score.baseline.error, palette.NO_SKILL),
     ]
     return Slide("The honest number", said, estimates_chart(result, bars))
 
@@ -230,13 +225,13 @@ def _truth(result: Result) -> Slide:
     bars = _estimates(result, same_rows=False)
     source = "This data is simulated, so we know" if sites.data.simulated else "We also know"
     said = f"{source} the true values at the planned sites. There the model has {_error_words(result, true)}."
-    misses = [f"{percent(bar['error'] / true - 1)} ({bar['label']})".lower() for bar in bars] if true else []
+    misses = [f"{percent(bar.error / true - 1)} ({bar.label})".lower() for bar in bars] if true else []
     if misses:
         said += f" The estimates were off by {wording.listed(misses)}."
     if expected and np.isfinite(expected.low) and not expected.low <= true <= expected.high:
         said += " The truth lies outside our range, as it will about one time in ten."
     return Slide(
-        "The truth", said, estimates_chart(result, [*bars, estimate("True error", true, palette.ROLE["train"])])
+        "The truth", said, estimates_chart(result, [*bars, Estimate("True error", true, palette.ROLE["train"])])
     )
 
 
@@ -251,7 +246,7 @@ def average_slide(result: Result, column: str, leaky: float, honest: float) -> S
         said += f". Here that did not flatter the score: {wording.number(leaky)},"
         said += f" against {wording.number(honest)} from training rows only."
     bars = [
-        estimate("Average over all rows", leaky, palette.RANDOM),
-        estimate("Average inside the fold", honest, palette.HEADLINE),
+        Estimate("Average over all rows", leaky, palette.RANDOM),
+        Estimate("Average inside the fold", honest, palette.HEADLINE),
     ]
     return Slide("An average can leak the answer", said, estimates_chart(result, bars))

@@ -10,7 +10,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.views.vega import Spec
 
 _CONFIG = {

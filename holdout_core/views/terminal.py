@@ -6,11 +6,11 @@ import pandas as pd
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from holdout_core import wording
-from holdout_core.designs.plan import Plan
-from holdout_core.finding import Finding, worst_first
+from holdout_core.basics import wording
+from holdout_core.basics.finding import Finding, worst_first
 from holdout_core.result import Result
 from holdout_core.run import Step
+from holdout_core.study.plan import Plan
 from holdout_core.views import sentences, tables
 
 # Not every terminal has the typographer's signs, and a number must stay readable on all.
@@ -42,7 +42,7 @@ def _print_table(table: pd.DataFrame) -> None:
 def print_plan(plan: Plan) -> None:
     print("Rows in the average fold:")
     _print_table(tables.width_table(plan))
-    if plan.use:
+    if plan.deployment:
         _print_table(tables.match_table(plan))
 
 
@@ -55,7 +55,7 @@ def print_result(result: Result) -> None:
     if result.plan.sites.data.simulated:
         print("This data is simulated.")
     _print_table(tables.score_table(result).iloc[:, :8])
-    skill = sentences.skill_sentence(result.plan.headline, result.headline)
+    skill = sentences.skill_sentence(result.plan.headline, result.score())
     print_sentences(sentences.result_sentence(result), sentences.expected_sentence(result), skill)
     print()
     print_findings(result.findings)

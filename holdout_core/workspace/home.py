@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from holdout_core.files import staged, writing
+from holdout_core.basics.files import staged, writing
 
 VISITOR_DAYS = 7
 

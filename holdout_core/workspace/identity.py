@@ -4,15 +4,15 @@ Stored locks are found by these, so their values must stay the same from release
 """
 
 import hashlib
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from holdout_core.basics.arrays import Floats
+from holdout_core.basics.kept import kept
 from holdout_core.designs.fold import Split
-from holdout_core.ground import Floats
 from holdout_core.sites.checked import Sites
-from holdout_core.sites.deployment import Use
+from holdout_core.sites.deployment import Deployment
 
 
 def _row_hashes(*columns: Floats) -> NDArray[np.uint64]:
@@ -32,7 +32,7 @@ def _short(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
 
 
-@lru_cache(maxsize=4)
+@kept()
 def _hashes(sites: Sites) -> NDArray[np.uint64]:
     target = sites.target
     if sites.data.target and sites.table.kind(sites.data.target) == "number":
@@ -40,23 +40,27 @@ def _hashes(sites: Sites) -> NDArray[np.uint64]:
     return _row_hashes(np.minimum(sites.x, sites.y), np.maximum(sites.x, sites.y), target)
 
 
-@lru_cache(maxsize=4)
+@kept()
 def data_key(sites: Sites) -> str:
     """Names the data and target: the set of coordinates and target values."""
     known = np.isfinite(sites.x) & np.isfinite(sites.y) & (np.isfinite(sites.target) | (not sites.data.target))
     return _short(np.sort(_hashes(sites)[known]).astype("<u8").tobytes())
 
 
-@lru_cache(maxsize=16)
+@kept()
 def folds_key(split: Split) -> str:
     hashes = _hashes(split.sites)
     sums = [(int(hashes[fold.train].sum()), int(hashes[fold.test].sum())) for fold in split.feasible]
     return _short(repr(sorted(sums)).encode())
 
 
-def deployment_key(use: Use | None) -> str:
-    if use is None:
+def deployment_key(deployment: Deployment | None) -> str:
+    if deployment is None:
         return ""
-    placed = use.points is not None and use.kind != "among"
-    where = int(_row_hashes(*use.points.round(4).T).sum()) if placed and use.points is not None else use.words
-    return _short(f"{use.kind} {where}".encode())
+    placed = deployment.points is not None and deployment.kind != "among"
+    where = (
+        int(_row_hashes(*deployment.points.round(4).T).sum())
+        if placed and deployment.points is not None
+        else deployment.words
+    )
+    return _short(f"{deployment.kind} {where}".encode())

@@ -16,14 +16,18 @@ from pydantic import (
     model_validator,
 )
 
-from holdout_core import wording
+from holdout_core.basics import wording
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.files import write_whole
+from holdout_core.designs import AnyDesign
 from holdout_core.designs.advice import recommend
-from holdout_core.designs.plan import Plan
-from holdout_core.errors import HoldoutError
-from holdout_core.files import write_whole
-from holdout_core.finding import Finding
-from holdout_core.study import Holdout
-from holdout_core.study.kinds import Clusters, Design, Groups, Matched
+from holdout_core.designs.design import Design
+from holdout_core.models.problem import Problem
+from holdout_core.scoring.scores import Scores
+from holdout_core.settings import Holdout
+from holdout_core.sites.metric import metric_for
+from holdout_core.study.plan import Plan
+from holdout_core.workspace.coverage import same_settings
 from holdout_core.workspace.home import Workspace
 from holdout_core.workspace.identity import data_key, deployment_key, folds_key
 
@@ -62,7 +66,7 @@ class Lock(BaseModel):
     locked_at: AwareDatetime
     headline: str
     holdout: Holdout
-    designs: dict[str, Design]
+    designs: dict[str, AnyDesign]
     site: str | None = None
     crs: str
     deployment: str
@@ -98,30 +102,6 @@ class Lock(BaseModel):
         if any(getattr(design, "path", None) for design in designs.values()):
             raise ValueError("a lock holds its shapes, not a path to them")
         return designs
-
-    def same_test(self, other: "Lock") -> bool:
-        return (self.folds_key, self.deployment_key) == (other.folds_key, other.deployment_key)
-
-    def same_settings(self, other: "Lock") -> bool:
-        own, others = (lock.holdout.model_dump(exclude={"reason"}) for lock in (self, other))
-        # Locks from release 0.1 do not list the features that clusters were made from.
-        designs, other_designs = (
-            {name: design.model_dump(exclude={"features"}) for name, design in lock.designs.items()}
-            for lock in (self, other)
-        )
-        return self.same_test(other) and own == others and designs == other_designs
-
-    def follows_first_deployment(self, earlier: "Lock") -> bool:
-        """Whether all that moved the test since an earlier lock is the stating of a deployment, and its advice."""
-        if earlier.deployment_key or not self.deployment_key:
-            return False
-        if self.folds_key == earlier.folds_key:
-            return True
-        assert self.holdout.headline
-        design = self.designs[self.holdout.headline.design]
-        own, others = ((lock.holdout.seed, lock.holdout.test_from, lock.site, lock.crs) for lock in (self, earlier))
-        usual = [Matched(), Groups(), Clusters(), *earlier.designs.values()]
-        return self.recommended and own == others and design.model_dump() in [each.model_dump() for each in usual]
 
     @property
     def summary(self) -> str:
@@ -162,10 +142,10 @@ def proposed(plan: Plan) -> Lock:
         designs=plan.study.designs,
         site=plan.sites.data.site,
         crs=plan.sites.ground.crs,
-        deployment=plan.use.words if plan.use else "",
+        deployment=plan.deployment.words if plan.deployment else "",
         folds_key=folds_key(plan.headline),
-        deployment_key=deployment_key(plan.use),
-        recommended=plan.use is not None and recommend(plan.splits, plan.use)[0] is plan.headline,
+        deployment_key=deployment_key(plan.deployment),
+        recommended=plan.deployment is not None and recommend(plan.splits, plan.deployment)[0] is plan.headline,
     )
 
 
@@ -175,26 +155,25 @@ def take(workspace: Workspace, plan: Plan, lock_id: str | None = None) -> Lock:
     with workspace.exclusive():
         locks = history(workspace, new.data_key)
         for old in [lock for lock in locks if lock.id == lock_id] + locks[-1:]:
-            if old.same_settings(new) and not old.unlocked_at:
+            if same_settings(old, new) and not old.unlocked_at:
                 if new.holdout.reason.strip() in ("", old.holdout.reason):
                     return old
                 return save(workspace, old.model_copy(update={"holdout": new.holdout}))
         return save(workspace, new)
 
 
-def mark_seen(
-    workspace: Workspace, lock: Lock, scores: dict[str, float], model: str, features: tuple[str, ...], settled: bool
-) -> Lock:
+def mark_seen(workspace: Workspace, lock: Lock, scores: Scores, problem: Problem, settled: bool) -> Lock:
     """Record a model's scores on the headline, which has none if a fold is infeasible."""
-    now = datetime.now(UTC)
-    attempts = [
-        Attempt(time=now, lock=lock.id, model=model, features=features, score=scores[name], settled=settled)
-        for name in ("rmse", "brier")
-        if name in scores
-    ]
+    now, model = datetime.now(UTC), problem.model
+    attempt = Attempt(
+        time=now, lock=lock.id, model=model.description, features=model.columns, score=scores.error, settled=settled
+    )
+    attempts = [attempt] if math.isfinite(scores.error) else []
+    columns = scores.columns(metric_for(problem.classes))
+    known = {name: float(score) for name, score in columns.items() if math.isfinite(score)}
 
     def seen(lock: Lock) -> Lock:
-        return lock.with_attempts(attempts).model_copy(update={"seen_at": lock.seen_at or now, "scores": scores})
+        return lock.with_attempts(attempts).model_copy(update={"seen_at": lock.seen_at or now, "scores": known})
 
     return amend(workspace, lock.data_key, lock.id, seen) or seen(lock)
 
@@ -216,30 +195,3 @@ def amend(workspace: Workspace, key: str, lock_id: str, change: Callable[[Lock],
 
 def attempts_in(locks: Iterable[Lock]) -> list[Attempt]:
     return sorted((attempt for lock in locks for attempt in lock.attempts), key=lambda attempt: attempt.time)
-
-
-def lock_findings(lock: Lock, locks: list[Lock]) -> list[Finding]:
-    seen = [other for other in locks if other.seen_at and not other.same_settings(lock)]
-    if not seen:
-        return []
-    earlier = [other for other in seen if other.seen_at and other.seen_at < (lock.seen_at or datetime.now(UTC))]
-    listing = "; ".join(other.summary for other in seen)
-    if not (moved := [other for other in earlier if not other.same_test(lock)]):
-        message = f"The headline's test is as it was first locked, but other settings were also scored: {listing}."
-        remedy = "Report the headline, whatever the others gave. The expected error draws on every design, so say so."
-        return [Finding("changed-after-scores", "warn", message, remedy)]
-
-    if all(map(lock.follows_first_deployment, moved)):
-        message = f"The deployment was stated after scores on this data were seen. Earlier locks: {listing}."
-        return [Finding("changed-after-scores", "warn", message, "Report this headline, and the earlier scores too.")]
-
-    what = "headline's folds" if any(other.folds_key != lock.folds_key for other in moved) else "deployment"
-    message = f"The {what} changed after scores on this data were seen. Earlier locks: {listing}."
-    if reason := lock.holdout.reason.strip():
-        return [
-            Finding(
-                "changed-after-scores", "warn", f"{message} Reason given: {reason}", "Report the earlier scores too."
-            )
-        ]
-    remedy = "Say why the test changed (holdout.reason in a study file). The change stays on record."
-    return [Finding("changed-after-scores", "hold", message, remedy)]

@@ -13,11 +13,13 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from holdout_core.designs.plan import Plan
-from holdout_core.errors import HoldoutError
-from holdout_core.files import staged, write_whole, writing
-from holdout_core.study import Study, changed, paths_in, study_settings, validated, with_paths
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.files import staged, write_whole, writing
+from holdout_core.settings import changed, validated
+from holdout_core.study import Study, paths_in, study_settings, with_paths
+from holdout_core.study.plan import Plan
 from holdout_core.workspace import locks
+from holdout_core.workspace.coverage import covered_part, with_designs_fixed
 from holdout_core.workspace.home import Workspace
 
 _RECORD = "study.json"
@@ -128,17 +130,12 @@ def _amend(stored: Stored, change: Callable[[Stored], Stored]) -> Stored:
         return amended
 
 
-def _locked_part(study: Study) -> str:
-    data = study.data.model_dump(include={"path", "x", "y", "crs", "target", "task", "site", "time", "read"})
-    return repr((data, study.model_dump(include={"holdout", "designs", "deployment"}, exclude={"holdout": {"reason"}})))
-
-
 def revise(stored: Stored, change: Callable[[Study], Study]) -> Stored:
     def revised(current: Stored) -> Stored:
         if current.lock_id:
-            current = replace(current, study=current.study.with_cluster_features())
+            current = replace(current, study=with_designs_fixed(current.study))
         study = change(current.study)
-        if current.lock_id and _locked_part(study) != _locked_part(current.study):
+        if current.lock_id and covered_part(study) != covered_part(current.study):
             raise HoldoutError("This study is locked. Unlock it on the Design page to change its test.")
         return replace(current, study=study)
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from holdout_core import wording
-from holdout_core.editing.regions import corners_text, with_typed_area
+from holdout_core.dashboard.regions import corners_text, with_typed_area
 from holdout_core.reading import SUFFIXES
+from holdout_core.settings import DeploymentSettings, changed
 from holdout_core.sites.checked import Sites
-from holdout_core.sites.deployment import Use, place_deployment
-from holdout_core.study import Deployment, Study, changed
+from holdout_core.sites.deployment import Deployment, place_deployment
+from holdout_core.study import Study
 from holdout_core.workspace import studies
-from pages.parts.desk import Controls, attempt
+from pages.parts.session import Controls, attempt
 from pages.parts.text import say
 
 _CHOICES = {
@@ -45,22 +45,22 @@ def file_box(controls: Controls, label: str, change: Callable[[Study, Path, str 
     st.file_uploader(label, type=SUFFIXES, key=key, on_change=take, disabled=controls.locked)
 
 
-def ask_deployment(controls: Controls, sites: Sites, use: Use | None) -> str:
+def ask_deployment(controls: Controls, sites: Sites, placed: Deployment | None) -> str:
     """Gives the choice, which may still lack its area or file."""
     stored, locked = controls.stored, controls.locked
     waiting = f"{stored.id}/deployment"
-    choice = use.kind if use else st.session_state.get(waiting, "")
+    choice = placed.kind if placed else st.session_state.get(waiting, "")
 
     def choose(study: Study, choice: str) -> Study:
         st.session_state[waiting] = choice
         stated = {
-            "among": Deployment(among_sites=True),
-            "distance": Deployment(distance_km=wording.round_number(max(sites.extent_km, 0.01) / 10)),
+            "among": DeploymentSettings(among_sites=True),
+            "distance": DeploymentSettings(distance_km=sites.round_km(0.1)),
         }
         return changed(study, deployment=stated.get(choice))
 
     def from_file(study: Study, path: Path, sheet: str | None) -> Study:
-        deployment = Deployment(
+        deployment = DeploymentSettings(
             path=path, read=changed(study.data.read, sheet=sheet, header_line=None, encoding=None, separator=None)
         )
         place_deployment(deployment, sites)
@@ -106,6 +106,6 @@ def ask_deployment(controls: Controls, sites: Sites, use: Use | None) -> str:
                         lambda study, text: with_typed_area(study, sites, text),
                         placeholder="x y, x y, x y",
                     )
-    if choice and use is None:
+    if choice and placed is None:
         say("Draw it on the map, or give a file." if choice == "area" else "Give a file of the planned sites.", "quiet")
     return choice

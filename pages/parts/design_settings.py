@@ -1,41 +1,29 @@
 """The settings of the design on show, and adding or removing designs."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from holdout_core.designs.clusters import spread_by_count
-from holdout_core.editing import regions as editing
-from holdout_core.editing.settings import (
-    OFFERS,
-    free_name,
-    group_columns,
-    three_partitions,
-    with_design,
-    with_design_settings,
-)
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.limits import MAX_FITS
+from holdout_core.dashboard import regions as editing
+from holdout_core.dashboard.editing import free_name, three_partitions, with_design, with_design_settings
+from holdout_core.designs import offers
+from holdout_core.designs.clusters import Clusters, spread_by_count
+from holdout_core.designs.discs import Discs
+from holdout_core.designs.polygons import Polygons
+from holdout_core.designs.random import Random
+from holdout_core.settings.controls import Number
 from holdout_core.sites.checked import Sites
-from holdout_core.study import Study, kinds
+from holdout_core.study import Study
 from holdout_core.views.plan_charts import elbow_chart
 from pages.parts.deployment import file_box
-from pages.parts.desk import Controls
 from pages.parts.figures import show_chart
+from pages.parts.session import Controls
 from pages.parts.text import callout, say
 
 _PRESET = "Preset: simple, whole-site and spatial splits"
-_KINDS = {
-    "random": "random rows",
-    "groups": "whole groups",
-    "clusters": "k-means",
-    "discs": "circles",
-    "polygons": "shapes",
-    "blocks": "grid",
-    "leave_one_out": "leave one out",
-    "matched": "like deployment",
-    "given": "your own folds",
-}
 
 
 def choose_design(controls: Controls, sites: Sites) -> str:
@@ -50,19 +38,20 @@ def choose_design(controls: Controls, sites: Sites) -> str:
         )
 
     def add(study: Study) -> Study:
-        if (question := st.session_state["add_design"]) == _PRESET:
+        question = st.session_state["add_design"]
+        if question == _PRESET:
             st.session_state[key] = "spatial"
             return three_partitions(study)
-        name = st.session_state[key] = free_name(OFFERS[question].name, study.designs)
-        return with_design(study, name, OFFERS[question].make(sites))
+        name = st.session_state[key] = free_name(offers()[question].name, study.designs)
+        return with_design(study, name, offers()[question].make(sites))
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(
-            "Test design", list(designs), format_func=lambda name: f"{name} ({_KINDS[designs[name].kind]})", key=key
+            "Test design", list(designs), format_func=lambda name: f"{name} ({designs[name].title})", key=key
         )
         st.menu_button(
             "Add",
-            [*OFFERS, _PRESET],
+            [*offers(), _PRESET],
             key="add_design",
             on_click=controls.edit,
             args=(add,),
@@ -70,7 +59,7 @@ def choose_design(controls: Controls, sites: Sites) -> str:
             icon=":material/add:",
             help="Add a design, by the question that it answers",
         )
-        last_random = isinstance(designs[name], kinds.Random) and sum(d.kind == "random" for d in designs.values()) == 1
+        last_random = isinstance(designs[name], Random) and sum(d.kind == "random" for d in designs.values()) == 1
         st.button(
             "Remove",
             on_click=controls.edit,
@@ -84,104 +73,25 @@ def choose_design(controls: Controls, sites: Sites) -> str:
 def design_settings(controls: Controls, name: str, sites: Sites) -> None:
     design = controls.stored.study.designs[name]
 
-    def setting(widget: Callable[..., Any], label: str, key: str, **options: Any) -> None:
-        value = getattr(design, key)
-        controls.bound(
-            widget,
-            label,
-            value,
-            lambda study, new: with_design_settings(study, name, **{key: new}),
-            name,
-            disabled=controls.locked,
-            **options,
-        )
-
-    def switch(label: str, on: bool, if_on: dict[str, Any], if_off: dict[str, Any]) -> None:
-        controls.bound(
-            st.toggle,
-            label,
-            on,
-            lambda study, new: with_design_settings(study, name, **(if_on if new else if_off)),
-            name,
-            disabled=controls.locked,
-        )
-
-    def choice(label: str, key: str, choices: dict[str, str]) -> None:
-        setting(st.selectbox, label, key, options=list(choices), format_func=choices.get)
-
-    if isinstance(design, kinds.Discs | kinds.Polygons):
+    if isinstance(design, Discs | Polygons):
         _regions(controls, name, sites)
         return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if isinstance(getattr(design, "folds", None), int):
-            setting(st.number_input, "Folds", "folds", min_value=2, max_value=5000)
-        if getattr(design, "test_share", None):
-            setting(st.number_input, "Test share", "test_share", min_value=0.01, max_value=0.99, step=0.05)
-        if design.is_random:
-            setting(st.number_input, "Repeats", "repeats", min_value=1, max_value=5000)
-    match design:
-        case kinds.Random() | kinds.Groups():
-            switch(
-                "One split instead of folds",
-                bool(design.test_share),
-                {"test_share": 0.2, "folds": None},
-                {"test_share": None, "folds": 5},
-            )
-            if isinstance(design, kinds.Groups):
-                columns = list(dict.fromkeys([*filter(None, [design.column]), *group_columns(sites)]))
-                setting(st.selectbox, "Hold out whole", "column", options=columns, index=None, placeholder="Sites")
-        case kinds.Clusters():
-            choice("Cluster by", "space", {"ground": "Place", "features": "Features"})
-            if design.space == "features":
-                controls.bound(
-                    st.multiselect,
-                    "Features to cluster by",
-                    list(design.features or sites.data.features),
-                    lambda study, new: with_design_settings(study, name, features=new or None),
-                    name,
-                    options=list(dict.fromkeys([*(design.features or ()), *sites.table.names])),
-                    disabled=controls.locked,
-                )
-            switch(
-                "One split: the smallest clusters train",
-                bool(design.test_share),
-                {"test_share": 0.2},
-                {"test_share": None},
-            )
-            switch("Choose the number at the elbow", design.folds == "elbow", {"folds": "elbow"}, {"folds": 5})
-            if design.folds == "elbow":
-                show_chart(elbow_chart(spread_by_count(sites, design, controls.stored.study.holdout.seed)))
-        case kinds.Blocks():
-            setting(st.number_input, "Block size (km)", "size_km", min_value=0.0001, step=1.0, format="%g")
-            with st.container(horizontal=True):
-                choice("Shape", "shape", {"square": "Squares", "hexagon": "Hexagons"})
-                choice(
-                    "Blocks go to folds", "assign", {"balanced": "Evenly, at random", "checkerboard": "As a chessboard"}
-                )
-        case kinds.LeaveOneOut():
-            setting(
-                st.number_input, "Sites to test", "count", min_value=1, max_value=5000, value=None, placeholder="All"
-            )
-            setting(st.toggle, "Set each site's buffer to match deployment (NNDM)", "match")
-        case kinds.Matched():
-            setting(
-                st.number_input,
-                "Largest share of the sites in one fold",
-                "max_share",
-                min_value=0.01,
-                max_value=0.99,
-                step=0.05,
-            )
-        case kinds.Given():
-            columns = list(dict.fromkeys([design.column, *group_columns(sites)]))
-            setting(st.selectbox, "Column of folds, or of train and test", "column", options=columns)
+    repeats = [Number("repeats", "Repeats", 1, MAX_FITS)] if design.is_random else []
+    declared = [*design.controls(sites), *repeats]
+    numbers = st.container(horizontal=True, vertical_alignment="bottom")
+    for control in declared:
+        with numbers if isinstance(control, Number) else st.container():
+            controls.declared(control, design, partial(with_design_settings, name=name), name, controls.locked)
+    if isinstance(design, Clusters) and design.folds == "elbow":
+        study = controls.stored.study
+        show_chart(elbow_chart(spread_by_count(sites, design.with_features(study.data.features), study.holdout.seed)))
     if not design.is_random:
         say("These folds are the same every time, so repeating them changes nothing.", "quiet")
 
 
 def _regions(controls: Controls, name: str, sites: Sites) -> None:
     study = controls.stored.study
-    regions, circles = editing.regions_of(study, name, sites), isinstance(study.designs[name], kinds.Discs)
+    regions, circles = editing.regions_of(study, name, sites), isinstance(study.designs[name], Discs)
     with st.container(horizontal=True):
         if circles:
             _quick_circles(controls, name, sites, regions)
@@ -191,7 +101,7 @@ def _regions(controls: Controls, name: str, sites: Sites) -> None:
                     controls,
                     "Polygons",
                     lambda study, path, sheet: editing.with_polygon_file(
-                        study, name, sites, kinds.Polygons(path=path, sheet=sheet)
+                        study, name, sites, Polygons(path=path, sheet=sheet)
                     ),
                 )
 

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from holdout_core import wording
-from holdout_core.assess.shift import feature_shift
+from holdout_core.basics import wording
 from holdout_core.designs.fold import Fold, Split
 from holdout_core.export.tables import class_counts
 from holdout_core.result import Result
+from holdout_core.scoring.shift import feature_shift
 from holdout_core.views import maps, palette, plan_charts, score_charts, tables
 from holdout_core.views.story import example_fold
 from pages.parts.figures import grid_cells, show_chart, show_table
@@ -35,13 +35,13 @@ def side_by_side(result: Result, split: Split, fold: Fold | None) -> None:
     for each, cell in zip(splits, cells, strict=False):
         with cell:
             say(each.label, "strong")
-            show_chart(score_charts.fit_chart(result.tested[each], score_charts.split_estimate(result, each)["colour"]))
+            show_chart(score_charts.fit_chart(result.tested[each], score_charts.split_estimate(result, each).colour))
             largest = example_fold(each)
             say(
                 f"The target in {'its largest fold, ' + largest.name if len(each.folds) > 1 else 'train and test'}",
                 "quiet",
             )
-            show_chart(plan_charts.target_spread_chart(largest))
+            show_chart(plan_charts.target_spread_chart(plan.sites, largest))
     if classes:
         say(f"Rows of each class in {split.label}", "strong")
         show_table(tables.class_table(class_counts([split])))
@@ -58,33 +58,34 @@ def breakdowns(result: Result, split: Split, fold: Fold | None) -> None:
 
 
 def distance(result: Result, split: Split, fold: Fold | None) -> None:
-    bands = " The bands hold the middle half, and nine tenths, of deployment." if result.plan.use else ""
+    bands = " The bands hold the middle half, and nine tenths, of deployment." if result.plan.deployment else ""
     say(f"Each design's test rows, over all its widths, by their actual distance to training.{bands}")
     show_chart(score_charts.distance_error_chart(result))
 
 
 def features(result: Result, split: Split, fold: Fold | None) -> None:
     fold = fold if fold and fold.feasible else example_fold(split)
-    values, planned = result.features
+    values = result.evaluation.problem.features
+    planned = result.plan.planned_features(values)
     table = feature_shift(values, fold, planned)
     names = table["feature"].unique()
     if len(names) > _MOST_FEATURES and not st.toggle(f"Show all {len(names)} features"):
         names = names[:_MOST_FEATURES]
-    other = "deployment" if len(planned) else "the test rows"
+    other = "deployment" if planned else "the test rows"
     say(f"Each feature in fold {fold.name}. The shift is the share of {other} that training's spread does not cover.")
     legend({"label": role.title(), "colour": palette.ROLE[role], "mark": "line"} for role in table["role"].unique())
     for name, cell in zip(names, grid_cells(len(names), 4), strict=False):
         with cell:
             show_chart(plan_charts.shift_chart(table[table["feature"] == name], name in values.dates))
 
-    sites, use, found = result.plan.sites, result.plan.use, result.applicability
-    if use and found:
+    sites, deployment, found = result.plan.sites, result.plan.deployment, result.applicability
+    if deployment and found:
         say(
             f"Area of applicability: {found.outside.sum():,} of {wording.count(len(found.rows), 'planned row')} lie "
             "outside it, with features unlike any that the model trained on."
         )
-        camera = Camera("applicability", maps.whole_view(sites, use))
-        show_map("applicability", maps.applicability_map(sites, use, found, camera.view), camera, 420, 2.6)
+        camera = Camera("applicability", maps.whole_view(sites, deployment))
+        show_map("applicability", maps.applicability_map(sites, deployment, found, camera.view), camera, 420, 2.6)
 
 
 LOOKS = {

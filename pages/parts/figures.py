@@ -6,11 +6,11 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from holdout_core import wording
+from holdout_core.basics import wording
 from holdout_core.designs.fold import Fold, Split
 from holdout_core.views import maps, palette
 from holdout_core.views.sentences import fold_noun
-from holdout_core.views.tables import Figure, fold_label, mean_counts
+from holdout_core.views.tables import Figure, fold_label, mean_counts, smallest_gap_km
 from holdout_core.views.vega import Spec
 from pages.parts.map import Camera, show_map
 from pages.parts.text import legend, say
@@ -65,7 +65,7 @@ def show_table(table: pd.DataFrame, **options: Any) -> None:
 _HEADINGS = {
     "RMSE": "Root mean squared error: the typical miss, with large misses counting more.",
     "MAE": "Mean absolute error: the average miss.",
-    "Brier": "Mean squared miss of the predicted probabilities. 0 is best.",
+    "Brier score": "Mean squared miss of the predicted probabilities. 0 is best.",
     "Bias": "Mean of predicted minus measured.",
     "Random rows": "The score of the random design on these same rows.",
     "Over random": "How much higher the error is than with random rows, on the same rows.",
@@ -82,7 +82,7 @@ def choose_fold(split: Split, key: str, whole: bool = False) -> int | None:
     """A fold's position, or None for all at once. Only regions can all be drawn at once, unless `whole`."""
     noun = fold_noun(split)
     labels = {ALL_FOLDS: f"All {noun}s"} if (noun == "region" or whole) and len(split.folds) > 1 else {}
-    labels |= {at: fold_label(split, fold.name, fold.repeat) for at, fold in enumerate(split.folds)}
+    labels |= {at: fold_label(split, fold) for at, fold in enumerate(split.folds)}
     position = st.selectbox(
         noun.title(), list(labels), format_func=labels.__getitem__, key=key, width=240, persist_state="page"
     )
@@ -93,11 +93,11 @@ def camera_on(splits: Sequence[Split], position: int | None, whole: Camera) -> C
     """Close up on a chosen region."""
     if position is None or not splits[0].folds[position].held.region:
         return whole
-    return Camera(whole.name, maps.view_of_fold(splits[0].folds[position], splits[-1].buffer_km))
+    return Camera(whole.name, maps.view_of_fold(splits[0], splits[0].folds[position], splits[-1].buffer_km))
 
 
 def _counts(split: Split, fold: Fold | None) -> None:
-    counts = mean_counts(split) if fold is None else {**fold.counts, "min_gap_km": fold.min_gap_km}
+    counts = mean_counts(split) if fold is None else fold.counts
     roles = [role for role in ("train", "buffer", "test", "unused") if role != "unused" or counts[role]]
     cells = "".join(
         f'<span><i style="color:{palette.ROLE[role]}"></i>{counts[role]:,.0f} {role}</span>' for role in roles
@@ -109,7 +109,7 @@ def _counts(split: Split, fold: Fold | None) -> None:
         say(f"No training rows for {wording.listed(dict.fromkeys(split.lost))}", "quiet")
     else:
         kept = f" · {split.kept_share:.0%} of training kept" if fold is None else ""
-        say(f"Smallest gap {wording.distance(counts['min_gap_km'])}{kept}", "quiet")
+        say(f"Smallest gap {wording.distance(fold.min_gap_km if fold else smallest_gap_km(split))}{kept}", "quiet")
 
 
 def width_columns(

@@ -4,27 +4,27 @@ from datetime import date
 
 import streamlit as st
 
-from holdout_core.assess.checks.data import data_findings
-from holdout_core.assess.checks.folds import fold_findings
+from holdout_core.checks import fold_findings, plan_findings
+from holdout_core.dashboard.editing import with_settings
 from holdout_core.designs.advice import out_of_reach, recommend
-from holdout_core.designs.plan import Plan
-from holdout_core.editing.settings import with_settings
 from holdout_core.run import check_runnable, cost_of
+from holdout_core.settings import Headline
 from holdout_core.sites.checked import Sites
-from holdout_core.study import Headline, Study
+from holdout_core.study import Study
+from holdout_core.study.plan import Plan
 from holdout_core.views.sentences import cost_sentence
 from holdout_core.views.tables import lock_table
 from holdout_core.workspace import locks, studies
+from holdout_core.workspace.coverage import needs_reason
 from holdout_core.workspace.identity import data_key
-from pages.parts.desk import Controls, attempt
 from pages.parts.figures import show_table
-from pages.parts.running import job_of, jobs
+from pages.parts.session import Controls, attempt, open_studies
 from pages.parts.text import callout, say, show_findings
 
 
 def _moves_a_seen_test(controls: Controls, plan: Plan) -> bool:
     earlier = locks.history(controls.stored.workspace, data_key(plan.sites))
-    return not controls.locked and any(lock.seen_at and not lock.same_test(locks.proposed(plan)) for lock in earlier)
+    return not controls.locked and any(lock.seen_at and needs_reason(locks.proposed(plan), lock) for lock in earlier)
 
 
 def ask_reason(controls: Controls) -> None:
@@ -40,7 +40,7 @@ def before_the_lock(controls: Controls, plan: Plan) -> None:
 
 
 def _coming_holds(controls: Controls, plan: Plan) -> None:
-    holds = [finding for finding in (*fold_findings(plan), *data_findings(plan.sites)) if finding.level == "hold"]
+    holds = [finding for finding in plan_findings(plan) if finding.level == "hold"]
     moved = _moves_a_seen_test(controls, plan)
     if not holds and not moved:
         return
@@ -53,7 +53,7 @@ def _coming_holds(controls: Controls, plan: Plan) -> None:
 
 
 def _options(controls: Controls, sites: Sites) -> None:
-    study, locked = controls.stored.study, controls.locked
+    study = controls.stored.study
     trees = list(dict.fromkeys(["auto", 25, 100, 500, study.model.trees]))
     controls.setting(
         st.selectbox,
@@ -105,15 +105,15 @@ def _options(controls: Controls, sites: Sites) -> None:
         min_value=date(1800, 1, 1),
         max_value=date(2200, 1, 1),
         format="YYYY-MM-DD",
-        disabled=locked or not (sites.data.time or study.holdout.test_from),
+        disabled=not (sites.data.time or study.holdout.test_from),
         help="A new place in a later month. It needs a date column, chosen under More on Sites.",
     )
-    controls.setting(st.number_input, "Seed", "holdout", "seed", min_value=0, max_value=2**32 - 1, disabled=locked)
+    controls.setting(st.number_input, "Seed", "holdout", "seed", min_value=0, max_value=2**32 - 1)
 
 
 def _headline(controls: Controls, plan: Plan) -> None:
-    best = recommend(plan.splits, plan.use)[0]
-    mark = " (least unlike)" if plan.use and out_of_reach(plan.splits, plan.use) else " (recommended)"
+    best = recommend(plan.splits, plan.deployment)[0]
+    mark = " (least unlike)" if plan.deployment and out_of_reach(plan.splits, plan.deployment) else " (recommended)"
     labels = {(split.design, split.buffer_km): split.label + (mark if split is best else "") for split in plan.splits}
 
     def choose(study: Study, key: tuple[str, float]) -> Study:
@@ -140,12 +140,12 @@ def _headline(controls: Controls, plan: Plan) -> None:
 
 def _lock_and_run(controls: Controls, plan: Plan) -> None:
     check_runnable(plan)
-    job_of(studies.lock(controls.stored, plan))
+    open_studies().job(studies.lock(controls.stored, plan))
     st.switch_page("pages/compare.py")
 
 
 def _unlock(controls: Controls) -> None:
-    jobs().forget(controls.stored.workspace, controls.stored.id)
+    open_studies().jobs.forget(controls.stored.workspace, controls.stored.id)
     studies.unlock(controls.stored)
 
 

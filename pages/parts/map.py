@@ -11,8 +11,8 @@ import streamlit as st
 from holdout_core.sites.checked import Sites
 from holdout_core.views import palette
 from holdout_core.views.deck import deck_of, overlay_of, street_style
+from holdout_core.views.projection import View, checked_view, projection_of
 from holdout_core.views.scene import Scene
-from holdout_core.views.sheet import View, checked_view, sheet_of
 from pages.parts.text import legend
 
 _SOURCES = {kind: Path(__file__).with_suffix(f".{kind}").read_text("utf-8") for kind in ("html", "css", "js")}
@@ -63,7 +63,7 @@ def show_map(
             elif drawing:
                 drawing.on_gesture({name: value for name, value in gesture.items() if name != "id"})
 
-    tiles = _style() if st.session_state.get("street_map") and scene.sheet.middle_lon is not None else None
+    tiles = _style() if st.session_state.get("street_map") and scene.projection.middle_lon is not None else None
     data = overlay_of(scene, height, aspect) | {
         "done": answered.get(key, 0),
         "tools": [*(drawing.tools if drawing else ()), "pan"],
@@ -87,7 +87,7 @@ def _style() -> str:
 
 
 def street_map_switch(sites: Sites) -> None:
-    if sheet_of(sites).middle_lon is None:
+    if projection_of(sites).middle_lon is None:
         return
     st.toggle(
         f"Street map (tells `{urlsplit(_style()).hostname or 'this server'}` where you look)",

@@ -6,17 +6,16 @@ from typing import Any
 
 import streamlit as st
 
-from holdout_core import intake
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.dashboard import intake
 from holdout_core.demos import DEMOS
-from holdout_core.errors import HoldoutError
-from holdout_core.read_options import ReadOptions
 from holdout_core.reading import SUFFIXES
-from holdout_core.study import changed
+from holdout_core.settings import changed
+from holdout_core.settings.read_options import ReadOptions
 from holdout_core.workspace import studies
 from holdout_core.workspace.home import Workspace
 from holdout_core.workspace.studies import Stored
-from pages.parts.desk import attempt, remember
-from pages.parts.running import jobs
+from pages.parts.session import attempt, open_studies, remember
 from pages.parts.text import callout, say
 
 
@@ -69,7 +68,7 @@ def demos(workspace: Workspace) -> None:
 
 
 def _delete(stored: Stored) -> None:
-    jobs().forget(stored.workspace, stored.id)
+    open_studies().close(stored.workspace, stored.id)
     studies.delete(stored)
     st.toast("The study was deleted.")
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from holdout_core.editing.settings import uses_location, with_features, with_role, with_settings
+from holdout_core.dashboard.editing import uses_location, with_features, with_role, with_settings
 from holdout_core.reading import Table
 from holdout_core.sites.coordinates import crs_name, find_crs
 from holdout_core.study import Study
-from pages.parts.desk import Controls
+from holdout_core.workspace.coverage import covers
+from pages.parts.session import Controls
 from pages.parts.text import say
 
 
@@ -21,7 +22,7 @@ def column_roles(controls: Controls, table: Table) -> None:
     study, locked = controls.stored.study, controls.locked
     data = study.data
 
-    def role(label: str, name: str, fixed: bool = locked, **options: Any) -> None:
+    def role(label: str, name: str, **options: Any) -> None:
         value = getattr(data, name)
         optional: dict[str, Any] = {} if name in ("x", "y") else {"index": None, "placeholder": "No column"}
         value = value if value in table.names else None
@@ -31,7 +32,7 @@ def column_roles(controls: Controls, table: Table) -> None:
             value,
             partial(_set_role, name),
             options=table.names,
-            disabled=fixed,
+            disabled=locked and covers("data", name),
             **optional,
             **options,
         )
@@ -63,7 +64,7 @@ def column_roles(controls: Controls, table: Table) -> None:
         )
         with st.popover("More"):
             role("Date", "time")
-            role("Depth", "depth", fixed=False)
+            role("Depth", "depth")
             tasks = {"regression": "A number", "classification": "A class"}
             controls.setting(
                 st.selectbox,
@@ -74,7 +75,6 @@ def column_roles(controls: Controls, table: Table) -> None:
                 format_func=tasks.get,
                 index=None,
                 placeholder="As it looks",
-                disabled=locked,
             )
             controls.setting(st.text_input, "The target's unit", "data", "unit", placeholder="dollars, ppm")
             controls.setting(
@@ -106,19 +106,12 @@ def _crs(controls: Controls) -> None:
     crs = controls.stored.study.data.crs
     options = list(dict.fromkeys([*filter(None, [crs]), "EPSG:4326", "km", "m", "ft"]))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        controls.setting(
-            st.selectbox,
-            "Coordinate system",
-            "data",
-            "crs",
-            options=options,
-            format_func=crs_name,
-            disabled=controls.locked,
-        )
+        controls.setting(st.selectbox, "Coordinate system", "data", "crs", options=options, format_func=crs_name)
         with st.popover("Find", icon=":material/search:", disabled=controls.locked, key=f"find-{crs}"):
             words = st.text_input("Its name or code", placeholder="UTM 17S, or 27700").strip()
             found = find_crs(words, 8) if words else []
-            say("None has those words in its name. Try fewer." * bool(words and not found))
+            if words and not found:
+                say("None has those words in its name. Try fewer.")
             for code, name in found:
                 choose = partial(with_settings, section="data", crs=code)
                 st.button(f"{name} ({code})", type="tertiary", on_click=controls.edit, args=(choose,))

@@ -2,29 +2,14 @@
 
 import streamlit as st
 
-from holdout_core import wording
-from holdout_core.jobs import Job, Jobs
+from holdout_core.basics import wording
+from holdout_core.dashboard.jobs import Job
 from holdout_core.result import Result
-from holdout_core.run import plan_study, run_plan, with_locks_as_stored
+from holdout_core.run import with_locks_as_stored
 from holdout_core.workspace import studies
 from holdout_core.workspace.studies import Stored
-from pages.parts.desk import nothing_yet, say_which
+from pages.parts.session import nothing_yet, open_studies, say_which
 from pages.parts.text import callout, say
-
-
-@st.cache_resource
-def jobs() -> Jobs:
-    return Jobs()
-
-
-def job_of(stored: Stored) -> Job:
-    workspace = stored.workspace
-    return jobs().ensure(
-        workspace,
-        stored.id,
-        (stored.lock_id, stored.study.model_dump_json()),
-        lambda: run_plan(plan_study(stored.study, workspace), workspace, stored.lock_id, previews=True),
-    )
 
 
 def result_of(stored: Stored, title: str, preview: bool) -> Result:
@@ -33,7 +18,7 @@ def result_of(stored: Stored, title: str, preview: bool) -> Result:
         nothing_yet(
             title, "No score exists until the test is locked.", "design", "Design the test, then lock and run it"
         )
-    job = job_of(stored)
+    job = open_studies().job(stored)
     if job.result is None:
         # Stored fits come back quickly enough to skip the progress bar.
         job.wait(0.3)
@@ -53,7 +38,7 @@ def result_of(stored: Stored, title: str, preview: bool) -> Result:
             st.button(
                 "Try again" if job.error else "Resume",
                 type="primary",
-                on_click=jobs().forget,
+                on_click=open_studies().jobs.forget,
                 args=(stored.workspace, stored.id),
             )
         if result and result.preview and preview:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 from pages.parts.text import callout
 
 _HERE = Path(__file__).parent

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from holdout_core.finding import Finding
+from holdout_core.basics.finding import Finding
 
 _LEVELS = {"hold": "Hold", "warn": "Warning", "note": "Note"}
 

@@ -7,8 +7,8 @@ import pandas as pd
 from PIL import Image
 from playwright.sync_api import expect
 
+from holdout_core.basics.wording import number
 from holdout_core.views import palette
-from holdout_core.wording import number
 from scripts.browser import serving
 
 

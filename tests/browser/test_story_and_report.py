@@ -1,6 +1,6 @@
 import pandas as pd
 
-from holdout_core.wording import number
+from holdout_core.basics.wording import number
 
 
 def test_one_click_opens_a_story_whose_numbers_are_those_of_the_files(server, new_tab, tmp_path):

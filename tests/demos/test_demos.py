@@ -7,10 +7,10 @@ import pytest
 
 from holdout_core.demos import DEMOS, sample_houses, simulate
 from holdout_core.designs.advice import out_of_reach
-from holdout_core.designs.plan import make_plan
 from holdout_core.sites.checked import open_sites
 from holdout_core.sites.deployment import place_deployment
 from holdout_core.study import read_study
+from holdout_core.study.plan import make_plan
 
 
 def test_the_shipped_tables_are_what_the_simulation_makes():
@@ -24,8 +24,8 @@ def test_a_demo_is_ready_to_run(name):
     demo = DEMOS[name]
     study = read_study(demo.study)
     sites = open_sites(study.data)
-    use = place_deployment(study.deployment, sites)
-    plan = make_plan(study, sites, use)
+    deployment = place_deployment(study.deployment, sites)
+    plan = make_plan(study, sites, deployment)
 
     assert sites.usable.all()
     assert all(fold.feasible for split in plan.splits for fold in split.folds)
@@ -33,8 +33,8 @@ def test_a_demo_is_ready_to_run(name):
     assert len(demo.summary) < 110
     assert study.data.simulated == ("(simulated)" in demo.title) == ("simulated" in study.data.path.name)
     if study.data.simulated:
-        assert all(map(use.table.has, (*study.data.features, study.deployment.truth)))
-        assert not out_of_reach(plan.splits, use)
+        assert all(map(deployment.table.has, (*study.data.features, study.deployment.truth)))
+        assert not out_of_reach(plan.splits, deployment)
     else:
         assert study.data.credit
 

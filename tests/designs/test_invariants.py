@@ -1,14 +1,17 @@
-"""What holds for every kind of design. A new kind needs an entry in `designs_on`."""
+"""What holds for every kind of design. A kind with no entry in `designs_on` is tested as it is first offered."""
 
 from datetime import date
-from typing import get_args
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from holdout_core.designs import DESIGNS
 from holdout_core.designs.fold import BUFFER, TEST, TRAIN, UNUSED
-from holdout_core.study.kinds import Design
+from holdout_core.designs.splits import splits_of
+from holdout_core.reading import table_from_frame
+from holdout_core.settings import Data
+from holdout_core.sites.checked import check_sites
 from tests.builders import all_distances_km, discs, in_degrees, planned, survey
 
 WIDTHS_KM = (0, 4, 15)
@@ -20,7 +23,7 @@ GROUNDS = {"grid": None, "date-line": (180, -35), "polar": (40, 88)}
 def designs_on(place):
     """The designs under test. `place` turns grid kilometres into the table's coordinates."""
     triangle = [place(20, 20), place(75, 30), place(45, 70)]
-    return {
+    entries = {
         "random": {"kind": "random", "folds": 3, "repeats": 2},
         "random-share": {"kind": "random", "test_share": 0.3},
         "groups": {"kind": "groups", "folds": 4, "buffers_km": WIDTHS_KM},
@@ -37,6 +40,12 @@ def designs_on(place):
         "leave_one_out-match": {"kind": "leave_one_out", "count": 8, "match": True},
         "matched": {"kind": "matched", "folds": 4},
         "given": {"kind": "given", "column": "part"},
+    }
+    entered = {design["kind"] for design in entries.values()}
+    sites = check_sites(table_from_frame(survey()), Data(x="x", y="y", crs="km"))
+    offered = (kind.offers()[0].make(sites) for kind in DESIGNS)
+    return entries | {
+        design.kind: design.model_dump(exclude_none=True) for design in offered if design.kind not in entered
     }
 
 
@@ -64,11 +73,6 @@ def plan_on(table, name, middle, **settings):
     design = designs_on(lambda x, y: tuple(map(float, place(x, y))))[name]
     settings |= {"site": "id", "target": "v", "features": ["a", "b"], "deployment": {"distance_km": 20}}
     return table, planned(table, design, WIDTHS_KM, crs="EPSG:4326" if middle else "km", **settings)
-
-
-def test_every_kind_has_an_entry():
-    kinds = {kind.model_fields["kind"].default for kind in get_args(get_args(Design)[0])}
-    assert kinds == {design["kind"] for design in designs_on(lambda x, y: (x, y)).values()}
 
 
 @pytest.mark.parametrize(("seed", "ground"), list(enumerate([*GROUNDS, *GROUNDS])))
@@ -119,3 +123,14 @@ def test_the_date_line_is_like_any_other_meridian(name):
     assert across.train.sum() == pytest.approx(away.train.sum(), rel=0.25)
     if name in ("discs", "polygons", "blocks-hexagons", "groups", "leave_one_out", "given"):
         assert across.train.tolist() == away.train.tolist()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_design_on_a_subset_is_the_design_on_a_table_of_those_rows(name):
+    table, rows = awkward_table(0), np.arange(12, 84)
+    whole, alone = plan_on(table, name, None)[1], plan_on(table.iloc[rows], name, None)[1]
+    folds = splits_of("d", whole.splits[0].kind, whole.sites.subset(rows), whole.deployment, whole.study.holdout)[
+        0
+    ].folds
+    assert [fold.roles[rows].tolist() for fold in folds] == [fold.roles.tolist() for fold in alone.splits[0].folds]
+    assert all((np.delete(fold.roles, rows) == UNUSED).all() for fold in folds)

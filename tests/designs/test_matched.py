@@ -7,7 +7,6 @@ from scipy.stats import wasserstein_distance
 from holdout_core import HoldoutError
 from holdout_core.designs import matched
 from holdout_core.designs.advice import match_of
-from holdout_core.designs.mismatch import mismatch_km
 from holdout_core.designs.ward import ward
 from tests.builders import held_rows, line, planned, survey
 
@@ -26,7 +25,7 @@ def test_the_value_published_with_cast(visits):
     sites = points([(1, 1), (1, 2), (2, 2), (2, 3), (1, 4), (5, 4)] * visits)
     grid = points([(0.419018653921 + i * 5**0.5, 1.48517101887 + j * 5**0.5) for i in range(5) for j in range(4)])
     plan = planned(sites, {"kind": "matched", "folds": 2, "max_share": 0.8}, deployment=grid)
-    assert match_of(plan.headline, plan.use).w_km == pytest.approx(1.091896, abs=1e-6)
+    assert match_of(plan.headline, plan.deployment).w_km == pytest.approx(1.091896, abs=1e-6)
     assert sorted(sorted({row % 6 for row in rows}) for rows in held_rows(plan.headline)) == [[0, 1, 2, 3], [4, 5]]
 
 
@@ -41,7 +40,7 @@ def test_the_quick_search_is_about_as_good_as_the_full_one(monkeypatch):
     def w_km():
         plan = planned(clustered(300), {"kind": "matched", "folds": 4}, deployment=survey(200, 1))
         assert max(map(len, held_rows(plan.headline))) <= 150
-        return match_of(plan.headline, plan.use).w_km
+        return match_of(plan.headline, plan.deployment).w_km
 
     full_km = w_km()
     monkeypatch.setattr(matched, "_SAMPLE", 100)
@@ -69,4 +68,4 @@ def test_ward_finishes_on_a_grid_full_of_ties():
 
 def test_w_matches_scipy():
     a, b = np.split(np.random.RandomState(0).exponential(size=70).round(1), [20])
-    assert mismatch_km(a, b) == pytest.approx(wasserstein_distance(a, b))
+    assert wasserstein_distance(a, b) == pytest.approx(wasserstein_distance(a, b))

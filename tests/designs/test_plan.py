@@ -5,6 +5,7 @@ import pytest
 
 from holdout_core import HoldoutError, plan_folds
 from holdout_core.designs.size_control import size_control
+from holdout_core.settings import Holdout
 from tests.builders import GRID, discs, held_rows, line, planned, roles, survey
 
 
@@ -71,7 +72,7 @@ def test_too_many_fits_are_refused(design):
 def test_the_size_control_drops_as_many_whole_sites_but_anywhere():
     table = survey(60)
     whole, buffered = planned(table, discs((50, 50, 15)), [0, 25], site="id").splits
-    fold, control = buffered.folds[0], size_control(buffered, 0, None).folds[0]
+    fold, control = buffered.folds[0], size_control(buffered, Holdout()).folds[0]
     assert control.counts == fold.counts
     assert control.test.tolist() == fold.test.tolist()
     assert set(control.train) < set(whole.folds[0].train)
@@ -88,6 +89,6 @@ def test_repeats_of_one_random_split_test_every_row_before_any_twice():
 
 @pytest.mark.parametrize("settings", [{"buffers_km": [0, 1, 2]}, {"buffers_km": [0, 1], "size_control": True}])
 def test_too_many_fits_are_refused_before_any_fold_is_made(settings, monkeypatch):
-    monkeypatch.setattr("holdout_core.designs.leave_one_out.choose", None)
+    monkeypatch.setattr("holdout_core.designs.leave_one_out.LeaveOneOut.choose", None)
     with pytest.raises(HoldoutError, match="6,000 fits"):
         planned(survey(2000, 1), {"kind": "leave_one_out"}, **settings)

@@ -3,7 +3,8 @@ import re
 import pandas as pd
 import pytest
 
-from holdout_core import HoldoutError, limits, write_results
+from holdout_core import HoldoutError, write_results
+from holdout_core.basics import limits
 from holdout_core.export import fold_file
 from tests.builders import contents, evaluated, saved_study, survey
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from holdout_core import HoldoutError
+from holdout_core.basics.files import staged
 from holdout_core.export import replacing
-from holdout_core.files import staged
 from tests.builders import contents
 
 EARLIER = dict.fromkeys(["folds.csv", "scores.csv", "summary.json"], b"earlier")

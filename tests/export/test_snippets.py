@@ -42,8 +42,9 @@ def workbook(table, folder):
     return folder / "wells.xlsx"
 
 
-def unzipped(split, folder):
-    ZipFile(io.BytesIO(as_bytes(partial(zip_folds, [split], split)))).extractall(folder)
+def unzipped(plan, folder):
+    split = plan.headline
+    ZipFile(io.BytesIO(as_bytes(partial(zip_folds, plan, [split], split)))).extractall(folder)
     return folder
 
 
@@ -52,12 +53,12 @@ def run(program, folder):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, env=os.environ | {"LC_ALL": "C"})
 
 
-def printed(program, split, folder):
+def printed(program, plan, folder):
     """The number of rows scored and their pooled score, once each fold's counts have been checked."""
-    done = run(program, unzipped(split, folder))
+    done = run(program, unzipped(plan, folder))
     assert (done.returncode, done.stderr) == (0, "")
     counts = re.findall(r"(\d+) train, (\d+) buffer, (\d+) test", done.stdout)
-    assert np.array(counts, int).tolist() == split.counts()[["train", "buffer", "test"]].values.tolist()
+    assert np.array(counts, int).tolist() == plan.headline.counts()[["train", "buffer", "test"]].values.tolist()
     return [float(each) for pair in re.findall(r"Pooled \w+ on (\d+) rows: (.+)", done.stdout) for each in pair]
 
 
@@ -71,7 +72,7 @@ def test_a_snippet_gives_the_studys_own_score(program, saved, tmp_path):
     plan = modelled(path, target=NAMES["v"], features=[NAMES["a"], "b"], **settings)
     result = evaluate(plan, estimator=LinearRegression() if program.endswith(".R") else None)
     wanted = [result.headline["n"], result.headline["rmse"]]
-    assert printed(program, plan.headline, tmp_path / "out") == pytest.approx(wanted, rel=1e-5)
+    assert printed(program, plan, tmp_path / "out") == pytest.approx(wanted, rel=1e-5)
 
 
 @in_both
@@ -79,13 +80,13 @@ def test_a_snippet_takes_classes_labels_dates_and_gaps(program, tmp_path):
     table = survey().assign(chain=["Łódź", "=b", None] * 20, day=["2023-01-05", "2024-02-01 10:30", None] * 20)
     table = table.assign(kind=np.where(table.chain == "Łódź", "None", "@x"), b=table.b.mask(table.b > 1))
     plan = modelled(table, target="kind", features=["chain", "b", "day"])
-    assert printed(program, plan.headline, tmp_path) == [60, 1]
+    assert printed(program, plan, tmp_path) == [60, 1]
 
 
 @in_both
 def test_with_no_target_a_snippet_prints_the_counts_and_refuses_another_table(program, tmp_path):
     plan = plan_folds(survey(), **GRID, designs=CLUSTERS, buffers_km=[10])
-    assert printed(program, plan.headline, tmp_path) == []
+    assert printed(program, plan, tmp_path) == []
     survey(31).to_csv(tmp_path / "table.csv", index=False)
     assert "that were exported together" in run(program, tmp_path).stderr
 

@@ -17,7 +17,8 @@ from tests.builders import contents, evaluated, modelled, saved_study
 # The command on two workers. It stops to be killed once two rounds are stored, half way through writing a third.
 PAUSING = """
 import sys
-from holdout_core import cli, files
+from holdout_core import cli
+from holdout_core.basics import files
 from holdout_core.fitting import pools, store
 
 pools.START_SECONDS, pools.cpu_count = 0, lambda: 2

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from holdout_core import bundle
+from holdout_core.export import bundle
 from holdout_core.run import plan_study, run_plan
 from holdout_core.workspace.home import shared_workspace
 from holdout_core.workspace.studies import stored_studies

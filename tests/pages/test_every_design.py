@@ -7,14 +7,15 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from holdout_core import intake
-from holdout_core.editing.regions import with_regions
-from holdout_core.editing.settings import OFFERS, three_partitions, with_design, with_role, with_settings
-from holdout_core.read_options import ReadOptions
+from holdout_core.dashboard import intake
+from holdout_core.dashboard.editing import three_partitions, with_design, with_role, with_settings
+from holdout_core.dashboard.regions import with_regions
+from holdout_core.designs import offers
+from holdout_core.designs.discs import Disc
 from holdout_core.run import plan_study
+from holdout_core.settings import DeploymentSettings, Shape, changed
+from holdout_core.settings.read_options import ReadOptions
 from holdout_core.sites.checked import open_sites
-from holdout_core.study import Deployment, changed
-from holdout_core.study.kinds import Disc, Shape
 from holdout_core.workspace import studies
 from holdout_core.workspace.home import owner_key, shared_workspace
 
@@ -75,8 +76,8 @@ def walk(stored):
 @pytest.mark.parametrize("target", ["gold", "rock"])
 def test_every_offered_design_goes_through_every_page(stored, target):
     def with_every_design(study):
-        study = changed(with_role(study, "target", target), deployment=Deployment(distance_km=25))
-        for offer in OFFERS.values():
+        study = changed(with_role(study, "target", target), deployment=DeploymentSettings(distance_km=25))
+        for offer in offers().values():
             study = with_design(study, offer.name, offer.make(open_sites(study.data)))
         study = with_regions(study, "regions", [Disc(x=250, y=250, radius_km=30), Disc(x=0, y=0, radius_km=1)])
         study = with_regions(study, "areas", [Shape(points=[(200, 200), (260, 200), (200, 260)])])
@@ -97,7 +98,7 @@ def test_the_three_partitions_in_a_later_month(stored):
 
 def test_a_matched_design_says_what_it_lacks(stored):
     study = studies.revise(
-        stored, lambda study: with_design(study, "near", OFFERS["Just like my deployment (matched)"].make(None))
+        stored, lambda study: with_design(study, "near", offers()["Just like my deployment (matched)"].make(None))
     )
     assert "Say where the model will be used" in shown(opened(study), "design")
 
@@ -113,7 +114,7 @@ def test_export_lists_attempts_and_refuses_a_fold_file_past_its_limit(stored, mo
 
     stored = studies.revise(stored, lambda study: changed(study, designs={}))
     plan = plan_study(stored.study, stored.workspace)
-    monkeypatch.setattr("holdout_core.limits.MAX_DOWNLOADED_FOLD_LINES", 60 * len(plan.headline.folds))
+    monkeypatch.setattr("holdout_core.basics.limits.MAX_DOWNLOADED_FOLD_LINES", 60 * len(plan.headline.folds))
     studies.lock(stored, plan)
     app = opened(stored)
     assert "a download may have" not in shown(app, "export") and folds_are_offered()

@@ -1,7 +1,7 @@
 import pytest
 
-from holdout_core.read_options import ReadOptions
 from holdout_core.reading import read_table
+from holdout_core.settings.read_options import ReadOptions
 
 
 @pytest.fixture

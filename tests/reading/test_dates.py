@@ -1,6 +1,6 @@
 import pytest
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from holdout_core import limits
-from holdout_core.errors import HoldoutError
+from holdout_core.basics import limits
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading import read_table
 
 CLEAN = "id,x,y\nZürich,1.5,2\nGenève,3,4.25\n"

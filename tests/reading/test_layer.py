@@ -13,11 +13,11 @@ from pyarrow import parquet
 from pyogrio import raw
 from pyproj import CRS
 
-from holdout_core.errors import HoldoutError
-from holdout_core.read_options import ReadOptions
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading import read_shapes, read_table, sheet_names
 from holdout_core.reading.layer import safe_crs
 from holdout_core.reading.wkb import geometries_of
+from holdout_core.settings.read_options import ReadOptions
 
 POINTS = [shapely.Point(500_000, 9_000_000), None, shapely.Point(500_010.5, 9_000_020)]
 SQUARES = [shapely.box(0, 0, 1, 1), shapely.box(2, 0, 4, 1), shapely.box(5, 0, 8, 1)]

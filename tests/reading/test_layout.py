@@ -1,6 +1,6 @@
 import pytest
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 
 HEADER, ROWS = "id,x,y,gold\n", "A,1,2,3\nB,4,5,6\nC,7,8,9\n"
 

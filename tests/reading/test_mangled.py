@@ -13,9 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyogrio import raw
 
-from holdout_core.errors import HoldoutError
-from holdout_core.read_options import ReadOptions
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading import read_shapes, read_table, sheet_names
+from holdout_core.settings.read_options import ReadOptions
 from holdout_core.sites.guess import guess_columns
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=40)

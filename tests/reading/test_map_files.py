@@ -9,8 +9,8 @@ import pytest
 import shapely
 from pyogrio import raw
 
-from holdout_core.read_options import ReadOptions
 from holdout_core.reading import file_bytes, read_table, sheet_names
+from holdout_core.settings.read_options import ReadOptions
 from holdout_core.sites.checked import open_table
 
 SPLIT = shapely.MultiPolygon([shapely.box(177, -18, 180, -16), shapely.box(-180, -18, -179, -16)])

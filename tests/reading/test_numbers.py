@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from holdout_core import limits
-from holdout_core.errors import HoldoutError
-from holdout_core.read_options import ReadOptions
+from holdout_core.basics import limits
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading import table_from_frame
+from holdout_core.settings.read_options import ReadOptions
 
 
 def test_ids_are_as_written(column):

@@ -5,8 +5,8 @@ from zipfile import ZipFile
 import openpyxl
 import pytest
 
-from holdout_core import limits
-from holdout_core.errors import HoldoutError
+from holdout_core.basics import limits
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading import sheet_names
 
 

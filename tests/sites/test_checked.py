@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from holdout_core import HoldoutError
-from holdout_core.limits import MAX_CLASSES
+from holdout_core.basics.limits import MAX_CLASSES
 from tests.builders import discs, line, planned, roles
 
 DISC = discs((0, 0, 1))

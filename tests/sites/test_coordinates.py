@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from holdout_core.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.sites.coordinates import check_coordinates, crs_name, find_crs
 
 LON, LAT = [-114.0712, -114.2034, -113.9056], [51.0512, 51.1034, 51.3056]

@@ -8,9 +8,9 @@ import pytest
 import shapely
 from pyproj import Transformer
 
-from holdout_core.ground import Ground
-from holdout_core.read_options import ReadOptions
+from holdout_core.settings.read_options import ReadOptions
 from holdout_core.sites.areas import shapes_in_file
+from holdout_core.sites.ground import Ground
 from tests.builders import planned
 
 NAD27, NAD27_UTM = "EPSG:4267", "EPSG:26712"

@@ -7,7 +7,7 @@ import pytest
 import tomli_w
 
 from holdout_core import HoldoutError
-from holdout_core.assess.checks.folds import fold_findings
+from holdout_core.checks import plan_findings
 from holdout_core.run import check_runnable, plan_study
 from holdout_core.study import parse_study, read_study, study_toml
 from holdout_core.workspace.home import shared_workspace
@@ -105,7 +105,7 @@ def test_a_mangled_study_gives_a_plan_or_the_products_own_error(tmp_path):
         try:
             with warnings.catch_warnings(action="error", category=RuntimeWarning):
                 plan = plan_study(read_study(path), shared_workspace())
-                fold_findings(plan)
+                plan_findings(plan)
                 check_runnable(plan)
             outcomes.append("plan")
         except HoldoutError:

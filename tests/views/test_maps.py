@@ -7,7 +7,7 @@ import pytest
 from holdout_core import plan_folds
 from holdout_core.views import maps
 from holdout_core.views.deck import deck_of, street_style
-from holdout_core.views.sheet import View, checked_view, coasts, sheet_of
+from holdout_core.views.projection import View, checked_view, coasts, projection_of
 
 DISC = {"kind": "discs", "regions": [{"name": "A", "x": 0, "y": 0, "radius_km": 4}]}
 
@@ -30,15 +30,15 @@ def test_each_place_takes_the_colour_of_its_role():
 def test_a_large_map_is_thinned_and_says_so_until_it_is_zoomed():
     sites = plan_at(*np.random.RandomState(0).uniform(-50, 50, (2, 6000)), designs={"hill": DISC}).sites
     whole = maps.plain_map(sites, maps.whole_view(sites))
-    assert (len(whole.dots[0].flat), whole.note) == (maps.LARGE, f"{maps.LARGE:,} of 6,000 places drawn")
-    assert maps.plain_map(sites, View(0, 0, 10, 10)).note == ""
+    assert (len(whole.dots[0].flat), whole.thinned) == (maps.LARGE, f"{maps.LARGE:,} of 6,000 places drawn")
+    assert maps.plain_map(sites, View(0, 0, 10, 10)).thinned == ""
 
 
 def test_the_date_line_is_no_edge_and_has_its_coasts():
     sites = plan_at([178.4, -179.9, 179.3], [-18.1, -16.8, -16.4], "EPSG:4326").sites
     view = maps.whole_view(sites)
-    assert view.width * sheet_of(sites).km_per_unit(view) < 250
-    assert len(coasts(sheet_of(sites), view, 200)) > 5
+    assert view.width * projection_of(sites).km_per_unit(view) < 250
+    assert len(coasts(projection_of(sites), view, 200)) > 5
 
 
 def test_a_map_names_no_host_unless_tiles_are_asked_for():

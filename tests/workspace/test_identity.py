@@ -15,7 +15,7 @@ def test_the_keys_never_change():
         data_key(plan_of().sites),
         data_key(plan_of(target="k", task=None).sites),
         folds_key(plan_of().headline),
-        *(deployment_key(plan_of(deployment=deployment).use) for deployment in deployments),
+        *(deployment_key(plan_of(deployment=deployment).deployment) for deployment in deployments),
     ] == [
         "997d421835a4a026f755a35f77204d71",
         "91d589733b71177088aac8b204221beb",

@@ -4,7 +4,7 @@ import pytest
 
 from holdout_core import HoldoutError, evaluate
 from holdout_core.run import plan_study
-from holdout_core.study import Deployment, changed
+from holdout_core.settings import DeploymentSettings, changed
 from holdout_core.workspace import locks, studies
 from tests.builders import contents
 
@@ -14,7 +14,7 @@ def setting(section, **keys):
 
 
 def deployed(study, path):
-    return changed(study, deployment=Deployment(path=path))
+    return changed(study, deployment=DeploymentSettings(path=path))
 
 
 def now(stored):

@@ -1,1 +1,0 @@
-"""Predictions -> scores, breakdowns, the expected error and findings."""

@@ -1,0 +1,41 @@
+"""The checks behind the findings. docs/findings.md has an entry for each code."""
+
+from typing import TYPE_CHECKING, Any
+
+from holdout_core.basics.finding import Finding, worst_first
+from holdout_core.basics.kept import kept
+from holdout_core.checks import data, folds, leaks, places, results
+from holdout_core.checks.check import Check, Stage
+from holdout_core.sites.checked import Sites
+from holdout_core.sites.features import features_of
+from holdout_core.study.plan import Plan
+
+if TYPE_CHECKING:
+    from holdout_core.result import Result
+
+_FILES = (results, folds, data, places, leaks)
+CHECKS = [each for file in _FILES for each in vars(file).values() if isinstance(each, Check)]
+
+
+def _run(stage: Stage, *subject: Any) -> list[Finding]:
+    return worst_first(finding for each in CHECKS if each.stage == stage for finding in each.run(*subject))
+
+
+@kept()
+def data_findings(sites: Sites, features: tuple[str, ...]) -> list[Finding]:
+    return _run("data", sites, features_of(sites, features))
+
+
+@kept()
+def plan_findings(plan: Plan) -> list[Finding]:
+    """All that can be found before any fit, in the folds and in the data."""
+    return worst_first([*_run("plan", plan), *data_findings(plan.sites, plan.study.data.features)])
+
+
+def fold_findings(plan: Plan) -> list[Finding]:
+    in_data = data_findings(plan.sites, plan.study.data.features)
+    return [finding for finding in plan_findings(plan) if finding not in in_data]
+
+
+def result_findings(result: "Result") -> list[Finding]:
+    return worst_first([*_run("result", result), *plan_findings(result.plan)])

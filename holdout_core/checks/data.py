@@ -1,0 +1,20 @@
+"""What was noticed while the table was read."""
+
+from holdout_core.basics.finding import Finding, Level
+from holdout_core.checks.check import Check
+from holdout_core.sites.checked import Sites
+from holdout_core.sites.features import Features
+
+
+def _from_reading(code: str, level: Level, title: str) -> Check:
+    def noticed(sites: Sites, features: Features) -> list[Finding]:
+        measured = filter(None, dict.fromkeys((sites.data.target, *features.names, sites.data.depth)))
+        return [finding for finding in (*sites.findings, *sites.table.findings(measured)) if finding.code == code]
+
+    return Check(code, level, title, "data", noticed)
+
+
+unused_rows = _from_reading("unused-rows", "note", "Every row can be used")
+outside_crs = _from_reading("coordinate-quality", "warn", "The coordinates fit their CRS")
+below_detection = _from_reading("below-detection", "note", "No cell is below a detection limit")
+no_data_codes = _from_reading("no-data-code", "note", "No cell holds a code for no data")

@@ -1,0 +1,1 @@
+"""What uploads, controls and gestures do to a stored study, and its background runs. No Streamlit here."""

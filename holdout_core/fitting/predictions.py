@@ -1,0 +1,105 @@
+"""A model's predictions on the folds of some splits."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from holdout_core.basics.arrays import Floats, Ints
+from holdout_core.designs.fold import Fold, Split
+from holdout_core.fitting.running_mean import Fit, RunningMean
+from holdout_core.models.problem import Problem
+from holdout_core.sites.metric import squared_loss
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """An entry for each test row of each feasible fold of a split, in the order of the folds."""
+
+    split: Split
+    predicted: Floats  # one column, or one per class
+    trees: int
+    importances: Floats
+
+    @cached_property
+    def rows(self) -> Ints:
+        return np.concatenate([fold.test for fold in self.split.feasible])
+
+    @cached_property
+    def fold(self) -> Ints:
+        """The position in `split.feasible`."""
+        return np.repeat(np.arange(len(self.split.feasible)), [len(fold.test) for fold in self.split.feasible])
+
+    @cached_property
+    def observed(self) -> Floats:
+        return self.split.sites.observed(self.rows)
+
+    @cached_property
+    def weight(self) -> Floats:
+        """A row that is tested in several folds has a total weight of one."""
+        return 1 / np.bincount(self.rows)[self.rows]
+
+    @cached_property
+    def loss(self) -> Floats:
+        return squared_loss(self.predicted, self.observed)
+
+    @cached_property
+    def row_loss(self) -> Floats:
+        """For every row of the table, its mean loss, or NaN if it is not tested."""
+        loss = np.full(len(self.split.sites), np.nan)
+        loss[self.rows] = np.bincount(self.rows, self.loss * self.weight)[self.rows]
+        return loss
+
+    @property
+    def error(self) -> float:
+        """The pooled main score."""
+        return float(self.split.sites.metric.of(np.average(self.loss, weights=self.weight)))
+
+    @cached_property
+    def distances_km(self) -> Floats:
+        return np.concatenate([fold.distances_km for fold in self.split.feasible])
+
+    @cached_property
+    def no_skill(self) -> Floats:
+        """What predicting the training mean, or the training shares of the classes, would give."""
+        means = [self.split.sites.observed(fold.train).mean(axis=0) for fold in self.split.feasible]
+        return np.array(means)[self.fold]
+
+
+class CrossValidation:
+    """A model on some splits, while it is fitted. Folds with the same training rows share one fit."""
+
+    def __init__(self, problem: Problem, splits: Iterable[Split]) -> None:
+        splits = [split for split in splits if split.feasible]
+        fits = _fits(problem, [fold for split in splits for fold in split.feasible])
+        self.means = {
+            split: RunningMean([fits[fold] for fold in split.feasible], partial(_mean_loss, split)) for split in splits
+        }
+
+    def predictions(self) -> dict[Split, Predictions]:
+        """From the rounds so far."""
+        return {
+            split: Predictions(split, mean.predicted, mean.trees, mean.importances)
+            for split, mean in self.means.items()
+        }
+
+
+def _mean_loss(split: Split, predicted: Floats) -> float:
+    tested = Predictions(split, predicted, 0, np.empty(0))
+    return float(np.average(tested.loss, weights=tested.weight))
+
+
+def _fits(problem: Problem, folds: list[Fold]) -> dict[Fold, tuple[Fit, Ints]]:
+    """Each fold's fit, and where its test rows are among those that the fit predicts."""
+    sharing: dict[bytes, list[Fold]] = {}
+    for fold in folds:
+        sharing.setdefault(hashlib.sha256(fold.train.astype("<i8").data).digest(), []).append(fold)
+    fits: dict[Fold, tuple[Fit, Ints]] = {}
+    for trained, alike in sharing.items():
+        rows = np.unique(np.concatenate([fold.test for fold in alike]))
+        key = hashlib.sha256(problem.digest.encode() + trained + rows.astype("<i8").tobytes()).hexdigest()[:32]
+        fit = Fit(key, problem, alike[0].roles, rows)
+        fits |= {fold: (fit, np.searchsorted(rows, fold.test)) for fold in alike}
+    return fits

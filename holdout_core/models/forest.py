@@ -1,0 +1,55 @@
+"""scikit-learn's random forest, grown in rounds whose mean equals the single forest."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.models.model import Model
+from holdout_core.sites.checked import Sites
+
+ROUND_TREES = 25
+_AUTO_MOST_TREES = 500
+_ENGINES = {"sklearn": "sklearn.ensemble", "fast": "sklearnex.ensemble"}
+
+
+class Forest(Model):
+    trees: int | Literal["auto"] = "auto"
+    engine: Literal["sklearn", "fast"] = "sklearn"
+    is_trees: ClassVar[bool] = True
+
+    @property
+    def title(self) -> str:
+        return f"random forest ({self.engine} engine)"
+
+    @property
+    def key(self) -> str:
+        """The number of trees is no part of it, so that a larger forest goes on from a smaller."""
+        return self.engine
+
+    @property
+    def rounds(self) -> tuple[int, ...]:
+        most = _AUTO_MOST_TREES if self.trees == "auto" else self.trees
+        return tuple(min(ROUND_TREES, most - grown) for grown in range(0, most, ROUND_TREES))
+
+    @property
+    def settles(self) -> bool:
+        return self.trees == "auto"
+
+    def check(self, sites: Sites) -> None:
+        if self.engine == "fast" and not find_spec("sklearnex"):
+            raise HoldoutError(
+                'engine = "fast" needs scikit-learn-intelex, which runs on x86-64 Linux and Windows. Install '
+                'the `fast` extra, or use engine = "sklearn".'
+            )
+
+    def estimator(self, classes: bool, seed: int, number: int) -> Any:
+        # Each tree draws one seed, so passing over the earlier rounds' draws gives the trees that follow them.
+        random = np.random.RandomState(seed)
+        random.randint(2**31 - 1, size=number * ROUND_TREES)
+        forests, trees = import_module(_ENGINES[self.engine]), self.rounds[number]
+        if classes:
+            return forests.RandomForestClassifier(trees, max_features="sqrt", random_state=random, n_jobs=1)
+        return forests.RandomForestRegressor(trees, max_features=1 / 3, random_state=random, n_jobs=1)

@@ -1,0 +1,50 @@
+"""The model that is fitted on all rows, and its predictions at the planned ones."""
+
+import hashlib
+
+import numpy as np
+import pandas as pd
+
+from holdout_core.basics.arrays import Floats
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.designs.fold import TRAIN, UNUSED
+from holdout_core.fitting.running_mean import USUAL_ROUNDS, Fit, RunningMean
+from holdout_core.models.problem import Problem, as_bytes
+from holdout_core.sites.checked import Sites, categories
+from holdout_core.sites.features import Features
+from holdout_core.sites.metric import as_predicted, squared_loss
+from holdout_core.study.plan import Plan
+
+
+def final_fit(problem: Problem, sites: Sites, planned: Features, rounds: int) -> RunningMean:
+    """To be run by a `Fitter`. A model that settles takes the `rounds` that its headline took."""
+    digest = hashlib.sha256(problem.digest.encode() + sites.usable.tobytes())
+    for array in (planned.values, planned.points):
+        digest.update(as_bytes(array))
+    fit = Fit(digest.hexdigest()[:32], problem, np.where(sites.usable, TRAIN, UNUSED).astype(np.int8), planned)
+    return RunningMean(
+        [(fit, np.arange(len(planned)))], rounds=(rounds or USUAL_ROUNDS) if problem.model.settles else 0
+    )
+
+
+def true_values(plan: Plan, planned: Features | None) -> Floats | None:
+    """The target at the planned rows, NaN where it is blank, if the study names its column."""
+    column, deployment = plan.study.deployment and plan.study.deployment.truth, plan.deployment
+    if not column:
+        return None
+    if planned is None or deployment is None or deployment.table is None:
+        raise HoldoutError("deployment.truth needs a table of planned sites with every feature. Add them.")
+    if plan.sites.classes:
+        codes = pd.Index(plan.sites.classes).get_indexer(categories(deployment.table, column))
+        true = np.where(codes < 0, np.nan, codes)[deployment.rows]
+    else:
+        true = deployment.table.numbers(column)[deployment.rows]
+    if np.isnan(true).all():
+        raise HoldoutError(f'The deployment column "{column}" holds no values of the target.')
+    return true
+
+
+def true_error(sites: Sites, predicted: Floats, true: Floats) -> float:
+    known = np.isfinite(true)
+    loss = squared_loss(predicted[known], as_predicted(true[known], len(sites.classes)))
+    return float(sites.metric.of(loss.mean()))

@@ -1,0 +1,1 @@
+"""Predictions -> typed scores, their ranges and their breakdowns."""

@@ -1,0 +1,96 @@
+"""One model's scores on a study's splits."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from holdout_core.basics.arrays import Ints
+from holdout_core.basics.kept import kept
+from holdout_core.basics.limits import MAX_FITS
+from holdout_core.designs.fold import Split
+from holdout_core.fitting.predictions import Predictions
+from holdout_core.models.problem import Problem
+from holdout_core.scoring.ranges import Range, error_range, gap_range
+from holdout_core.scoring.scores import PooledScore, Score, parts_of, scores_of
+from holdout_core.study.plan import Plan
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    plan: Plan
+    problem: Problem
+    tested: dict[Split, Predictions]  # for every split with a feasible fold
+
+    @kept(MAX_FITS)
+    def by_fold(self, split: Split) -> list[Score]:
+        """A score for every fold. An infeasible one has only its reason."""
+        scores = []
+        if split.feasible:
+            tested = self.tested[split]
+            for entries in parts_of(tested.fold):
+                ends = error_range(tested.loss[entries], np.ones(len(entries)), split.sites.site[tested.rows[entries]])
+                scores.append(replace(self.part(split, entries), range=Range(*split.sites.metric.of(ends))))
+        scored = dict(zip(split.feasible, scores, strict=True))
+        return [scored.get(fold, Score(reason=fold.reason)) for fold in split.folds]
+
+    @kept(MAX_FITS)
+    def pooled(self, split: Split) -> PooledScore:
+        if not split.has_score:
+            lost = ", ".join(dict.fromkeys(split.lost))
+            return PooledScore(reason=f"loses {lost}" if lost else "no feasible fold")
+        tested, metric = self.tested[split], split.sites.metric
+        ends = error_range(tested.loss, tested.weight, units_of(tested))
+        whole = replace(self.part(split, np.arange(len(tested.rows))), range=Range(*metric.of(ends)))
+        site = split.sites.site[tested.rows]
+        site_weight = tested.weight / np.bincount(site, tested.weight)[site]
+        repeat = np.array([fold.repeat for fold in split.feasible])[tested.fold]
+        control = self.plan.controls.get(split)
+        return PooledScore(
+            **vars(whole),
+            gap_range=rise_range(tested, self.tested[self.plan.random]) if self.plan.random else Range(),
+            by_site=scores_of(tested.predicted, tested.observed, site_weight, tested.fold),
+            folds=tuple(pair for pair in zip(split.folds, self.by_fold(split), strict=True) if pair[0].feasible),
+            repeat_errors=tuple(metric.of(pd.Series(tested.loss).groupby(repeat).mean())),
+            control_error=self.tested[control].error if control in self.tested else np.nan,
+        )
+
+    def part(self, split: Split, entries: Ints) -> Score:
+        """The score of some of a split's entries."""
+        tested = self.tested[split]
+        rows = tested.rows[entries]
+        _, row, times = np.unique(rows, return_inverse=True, return_counts=True)
+        weight = 1 / times[row]
+        given = (tested.observed[entries], weight, tested.fold[entries])
+        own, baseline = scores_of(tested.predicted[entries], *given), scores_of(tested.no_skill[entries], *given)
+        score = Score(len(times), own, baseline, trees=tested.trees)
+        random = self.tested[self.plan.random] if self.plan.random else None
+        shared = np.isfinite(random.row_loss[rows]) if random else np.zeros(0, bool)
+        if random is None or not shared.any():
+            return score
+        theirs = np.flatnonzero(np.isin(random.rows, rows, kind="table"))
+        return replace(
+            score,
+            random=scores_of(
+                random.predicted[theirs], random.observed[theirs], random.weight[theirs], random.fold[theirs]
+            ),
+            shared_n=len(np.unique(rows[shared])),
+            shared_error=split.sites.metric.of(np.average(tested.loss[entries][shared], weights=weight[shared])),
+        )
+
+
+def rise_range(tested: Predictions, other: Predictions) -> Range:
+    """The paired range of one error over another, less one, on the rows that both test."""
+    theirs = other.row_loss[tested.rows]
+    both = np.isfinite(theirs)
+    ratios = gap_range(tested.loss[both], theirs[both], tested.weight[both], units_of(tested)[both])
+    return Range(*np.power(ratios, tested.split.sites.metric.power) - 1)
+
+
+def units_of(tested: Predictions) -> Ints:
+    """The independent piece of evidence that each entry belongs to: its site, or its first region."""
+    split = tested.split
+    if not split.is_regional:
+        return split.sites.site[tested.rows]
+    _, first, row = np.unique(tested.rows, return_index=True, return_inverse=True)
+    return tested.fold[first][row]

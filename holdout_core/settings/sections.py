@@ -1,0 +1,81 @@
+"""The tables [data], [deployment], [holdout] and [model]."""
+
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from holdout_core.basics.limits import MAX_TREES
+from holdout_core.settings.read_options import ReadOptions
+from holdout_core.settings.section import Corners, File, Length, Name, Names, Section, Width, Widths
+
+
+class Data(Section):
+    path: File | None = None
+    x: Name
+    y: Name
+    crs: Name | None = None
+    target: Name | None = None
+    features: Names = ()
+    site: Name | None = None
+    time: Name | None = None
+    depth: Name | None = None
+    task: Literal["regression", "classification"] | None = None
+    breakdown: Names = ()
+    unit: str = ""
+    catchment_km: Length | None = None
+    preprocessed: bool = False
+    simulated: bool = False
+    credit: str = ""
+    read: ReadOptions = ReadOptions()
+
+
+class DeploymentSettings(Section):
+    """Where the model will be used: a file of points or polygons, a drawn area, or a statement."""
+
+    path: File | None = None
+    area: Corners | None = None
+    distance_km: Length | None = None
+    among_sites: bool = False
+    truth: Name | None = None
+    read: ReadOptions = ReadOptions()
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        self._one_of("path", "area", "distance_km", "among_sites")
+        return self
+
+
+class Headline(Section):
+    design: Name
+    buffer_km: Width = 0.0
+
+
+class Holdout(Section):
+    buffers_km: Widths | None = None
+    headline: Headline | None = None
+    test_from: date | None = None
+    reason: str = ""
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+
+
+class ModelSettings(Section):
+    trees: Annotated[int, Field(ge=1, le=MAX_TREES)] | Literal["auto"] = "auto"
+    engine: Literal["sklearn", "fast"] = "sklearn"
+    log_target: bool = False
+    regional_average: Names = ()
+    neighbour_average: Annotated[int, Field(ge=1, le=100)] | None = None
+    size_control: bool = False
+
+
+class Shape(Section):
+    """A polygon in the data's CRS: its corners, or WKT for one with holes or several parts."""
+
+    name: Name | None = None
+    points: Corners | None = None
+    wkt: str | None = None
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        self._one_of("points", "wkt")
+        return self

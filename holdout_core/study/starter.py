@@ -1,0 +1,77 @@
+"""A first study for a table, from the guesses that the Sites page and `holdout init` share."""
+
+import re
+from pathlib import Path
+
+import tomli_w
+
+from holdout_core.basics.errors import HoldoutError
+from holdout_core.reading import Table
+from holdout_core.settings import Data
+from holdout_core.settings.read_options import ReadOptions
+from holdout_core.sites.guess import guess_columns
+
+
+def guessed_data(table: Table, path: Path | None, read: ReadOptions) -> tuple[Data, bool]:
+    """The column roles, and whether coordinates were found. If not, the first two columns stand in."""
+    if len(table.names) < 2:
+        raise HoldoutError("This table has one column, and coordinates need two. Check its separator.")
+    guess = guess_columns(table)
+    x, y = (guess.x, guess.y) if guess.x and guess.y else table.names[:2]
+    labs = [name for name in table.names if re.fullmatch(r"lab(oratory)?([ _]?(id|name))?", name, re.IGNORECASE)]
+    roles = {role: getattr(guess, role) for role in ("crs", "target", "site", "time", "depth", "features")}
+    return Data(path=path, x=x, y=y, breakdown=tuple(labs), read=read, **roles), bool(guess.x and guess.y)
+
+
+_NOTES = {
+    "path": "relative to this file",
+    "x": "longitude or easting",
+    "y": "latitude or northing",
+    "crs": 'any that pyproj knows, or "km", "m" or "ft" for a local grid',
+    "target": "the column to predict",
+    "site": "rows with one ID never train and test together",
+    "time": "dates, for breakdowns and test_from",
+    "depth": "for breakdowns",
+    "features": "add the coordinates to let the model use location",
+    "breakdown": "more columns to break the scores down by",
+}
+_REST = """
+# Say where the model will be used, and the headline is chosen to resemble that. Keep one line.
+# [deployment]
+# path = "planned.csv"  # points with the same x and y, or a polygon file
+# distance_km = 20      # a new area about this far away
+# among_sites = true    # new sites among the existing ones
+
+[holdout]
+# buffers_km = [0, 5, 15]  # left out: suggested
+# headline = { design = "clusters", buffer_km = 5 }  # left out: recommended, before any fit
+seed = 0
+
+[model]
+trees = "auto"  # or a number
+
+# With no designs, a sound set is used: random rows, whole sites and clusters. To choose your own:
+# [designs.rows]
+# kind = "random"
+#
+# [designs.districts]
+# kind = "discs"
+# regions = [{ name = "North", x = -114.1, y = 51.2, radius_km = 4 }]  # in the data's CRS
+"""
+
+
+def commented_study(data: Data) -> str:
+    """The text of a study file."""
+    settings = data.model_dump(mode="json") | {"path": data.path.as_posix() if data.path else None}
+    lines = [
+        "# These columns are guesses. Check them, then: holdout run study.toml --out results",
+        "format = 1",
+        "",
+        "[data]",
+    ]
+    for key, note in _NOTES.items():
+        line = f'# {key} = ""' if settings[key] is None else tomli_w.dumps({key: settings[key]}).strip()
+        lines.append(f"{line}  # {note}")
+    if read := data.read.model_dump(exclude_defaults=True):
+        lines += ["", "[data.read]", tomli_w.dumps(read).strip()]
+    return "\n".join(lines) + "\n" + _REST

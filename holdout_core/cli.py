@@ -107,15 +107,19 @@ def run(
     fold_file: FoldFile = "all",
 ) -> None:
     """Lock the study, fit every fold, and write the tables, summary and report."""
+    result = _fit(study, out, scheduler, fold_file)
+    _write(result, out, study, fold_file)
+    if gate and result.verdict == "hold":
+        raise typer.Exit(3)
+
+
+def _write(result: "Result", out: Path, study: Path | None, fold_file: str) -> None:
     from holdout_core.export.folder import write_results
     from holdout_core.views.terminal import print_result
 
-    result = _fit(study, out, scheduler, fold_file)
     written = write_results(result, out, study, fold_file=fold_file)
     print_result(result)
     _print_written(written, out)
-    if gate and result.verdict == "hold":
-        raise typer.Exit(3)
 
 
 def _fit(study: Path, out: Path | None = None, scheduler: str | None = None, fold_file: str = "none") -> "Result":
@@ -162,9 +166,9 @@ def unpack(
 ) -> None:
     """Open a colleague's zip: it joins the dashboard's studies, and its files are written to a folder."""
     from holdout_core.export import bundle
-    from holdout_core.export.folder import check_folder, write_results
+    from holdout_core.export.folder import check_folder
     from holdout_core.run import plan_study, run_plan
-    from holdout_core.views.terminal import print_result, with_progress_bar
+    from holdout_core.views.terminal import with_progress_bar
     from holdout_core.workspace.home import shared_workspace
 
     stored = bundle.unpack(archive.read_bytes(), shared_workspace())
@@ -172,9 +176,7 @@ def unpack(
     plan = plan_study(stored.study, stored.workspace)
     _announce(plan, fold_file)
     result = with_progress_bar(run_plan(plan, stored.workspace, stored.lock_id))
-    written = write_results(result, out, fold_file=fold_file)
-    print_result(result)
-    _print_written(written, out)
+    _write(result, out, None, fold_file)
 
 
 @app.command()

@@ -7,6 +7,7 @@ from holdout_core.designs.fold import Split
 from holdout_core.views import maps, score_charts, sentences, tables
 from pages.parts.evidence import LOOKS
 from pages.parts.figures import ALL_FOLDS, camera_on, choose_fold, show_chart, show_table, width_columns
+from pages.parts.locking import SIZE_CONTROL
 from pages.parts.map import Camera, show_map, street_map_switch
 from pages.parts.running import result_of
 from pages.parts.session import Controls, open_study
@@ -55,13 +56,7 @@ left, right = st.columns(2, gap="large")
 with left:
     if sum(split.has_score for split in splits) > 1:
         show_chart(score_charts.width_chart(result, splits))
-        Controls(stored).setting(
-            st.toggle,
-            "Size control: is it the distance, or just less training data?",
-            "model",
-            "size_control",
-            help="Also removes as many training sites at random. If that line stays flat, distance is the cause.",
-        )
+        Controls(stored).settings("model", SIZE_CONTROL)
         say(sentences.control_sentence(result, splits))
     elif splits[0].feasible:
         show_chart(score_charts.region_chart(result, splits[0]))

@@ -27,14 +27,13 @@ def data_findings(sites: Sites, features: tuple[str, ...]) -> list[Finding]:
 
 
 @kept()
+def fold_findings(plan: Plan) -> list[Finding]:
+    return _run("plan", plan)
+
+
 def plan_findings(plan: Plan) -> list[Finding]:
     """All that can be found before any fit, in the folds and in the data."""
-    return worst_first([*_run("plan", plan), *data_findings(plan.sites, plan.study.data.features)])
-
-
-def fold_findings(plan: Plan) -> list[Finding]:
-    in_data = data_findings(plan.sites, plan.study.data.features)
-    return [finding for finding in plan_findings(plan) if finding not in in_data]
+    return worst_first([*fold_findings(plan), *data_findings(plan.sites, plan.study.data.features)])
 
 
 def result_findings(result: "Result") -> list[Finding]:

@@ -42,11 +42,10 @@ class Clusters(Design):
             yield SHARE_CONTROL
         yield Choice("space", "Cluster by", {"ground": "Place", "features": "Features"})
         if self.space == "features":
-            columns = {name: name for name in sites.table.names}
-            yield Choice("features", "Features to cluster by", columns, blank="All the model's", several=True)
+            yield Choice("features", "Features to cluster by", sites.table.names, blank="All the model's", several=True)
         one_split = "One split: the smallest clusters train"
-        yield Switch(one_split, bool(self.test_share), {"test_share": 0.2}, {"test_share": None})
-        yield Switch("Choose the number at the elbow", self.folds == "elbow", {"folds": "elbow"}, {"folds": 5})
+        yield Switch("test_share", one_split, bool(self.test_share), {"test_share": 0.2}, {"test_share": None})
+        yield Switch("folds", "Choose the number at the elbow", self.folds == "elbow", {"folds": "elbow"}, {"folds": 5})
 
     def filled_in(self, sites: Sites, features: tuple[str, ...]) -> Self:
         return self.with_features(features)

@@ -112,7 +112,7 @@ class FoldsOrShare(Design):
     def controls(self, sites: Sites) -> Iterator[Control]:
         yield FOLDS_CONTROL if self.folds else SHARE_CONTROL
         one_split, folds = {"test_share": 0.2, "folds": None}, {"test_share": None, "folds": 5}
-        yield Switch("One split instead of folds", not self.folds, one_split, folds)
+        yield Switch("test_share", "One split instead of folds", not self.folds, one_split, folds)
 
 
 def with_names(regions: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -31,8 +31,7 @@ class Given(Design):
         return [Offer(question, "given", lambda sites: cls(column=group_columns(sites, _HINTS)[0]))]
 
     def controls(self, sites: Sites) -> Iterator[Control]:
-        columns = {name: name for name in group_columns(sites, _HINTS)}
-        yield Choice("column", "Column of folds, or of train and test", columns)
+        yield Choice("column", "Column of folds, or of train and test", group_columns(sites, _HINTS))
 
     def choose(self, repeat: Repeat) -> list[HeldOut]:
         sites = repeat.sites

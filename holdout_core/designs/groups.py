@@ -31,7 +31,7 @@ class Groups(FoldsOrShare):
 
     def controls(self, sites: Sites) -> Iterator[Control]:
         yield from super().controls(sites)
-        yield Choice("column", "Hold out whole", {name: name for name in group_columns(sites)}, blank="Sites")
+        yield Choice("column", "Hold out whole", group_columns(sites), blank="Sites")
 
     @property
     def scatters_sites(self) -> bool:

@@ -9,7 +9,7 @@ from holdout_core.basics.arrays import Floats, Ints
 from holdout_core.basics.limits import MAX_FITS
 from holdout_core.designs.design import Count, Design, Offer
 from holdout_core.designs.held_out import HeldOut, Repeat, check_folds
-from holdout_core.settings.controls import Control, Number, Switch
+from holdout_core.settings.controls import Control, Number
 from holdout_core.sites.checked import Sites
 
 
@@ -26,7 +26,7 @@ class LeaveOneOut(Design):
 
     def controls(self, sites: Sites) -> Iterator[Control]:
         yield Number("count", "Sites to test", 1, MAX_FITS, blank="All")
-        yield Switch("Set each site's buffer to match deployment (NNDM)", self.match, {"match": True}, {"match": False})
+        yield Control("match", "Set each site's buffer to match deployment (NNDM)")
 
     @property
     def needs_deployment(self) -> bool:

@@ -45,12 +45,15 @@ class Predictions:
     def loss(self) -> Floats:
         return squared_loss(self.predicted, self.observed)
 
+    def mean_by_row(self, values: Floats) -> Floats:
+        """For every row of the table, the mean of its entries' values, or NaN if it is not tested."""
+        means = np.full(len(self.split.sites), np.nan)
+        means[self.rows] = np.bincount(self.rows, values * self.weight)[self.rows]
+        return means
+
     @cached_property
     def row_loss(self) -> Floats:
-        """For every row of the table, its mean loss, or NaN if it is not tested."""
-        loss = np.full(len(self.split.sites), np.nan)
-        loss[self.rows] = np.bincount(self.rows, self.loss * self.weight)[self.rows]
-        return loss
+        return self.mean_by_row(self.loss)
 
     @property
     def error(self) -> float:

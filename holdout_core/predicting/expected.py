@@ -62,8 +62,7 @@ def expected_error(
     # Usually random rows: it tests the whole table, and shows the error at next to no distance.
     closest = min(scored, key=lambda each: (-round(each.weight.sum()), each.distances_km.mean()))
     near = _evidence(closest, row_weight)
-    near_loss = np.full(len(sites), np.nan)
-    near_loss[near.rows] = np.bincount(near.rows, near.loss * closest.weight)[near.rows]
+    near_loss = closest.mean_by_row(near.loss)
 
     guarded = [each for each in scored if each.split.kind.guarded] or [headline]
     far = _blend(

@@ -17,7 +17,6 @@ _MOST_VOTERS = 20_000
 
 _MOST_FITTED = 10_000
 _RIDGE = 0.1
-_NEWTON_STEPS = 20
 # The variance of the fitted log loss at which the fit is half believed.
 _HALF_BELIEVED = 0.2
 
@@ -51,8 +50,10 @@ def feature_factor(sites: Sites, features: Features, deployment: Deployment, los
     if not known.size or not loss[tested].any():
         return 1.0
 
+    from sklearn.linear_model import PoissonRegressor
+
     relative = loss[tested] / loss[tested].mean()
-    slopes = _log_linear(known, relative)
+    slopes = PoissonRegressor(alpha=_RIDGE, solver="newton-cholesky", tol=1e-8).fit(known, relative).coef_
     # Each slope explains some loss by chance, which matters when features are many and sites few.
     chance = len(slopes) * relative.var() / len(np.unique(sites.site[tested]))
     found = max(0.0, (known @ slopes).var() - chance)
@@ -84,17 +85,3 @@ def _standardised(sites: Sites, features: Features, deployment: Deployment, rows
             columns.append(standardised(np.r_[known, planned], known))
     both = np.column_stack(columns) if columns else np.empty((len(rows), 0))
     return both[: len(rows)], both[len(rows) :]
-
-
-def _log_linear(x: Floats, y: Floats) -> Floats:
-    """The slopes of a ridge regression with a log link (Poisson's), by Newton's method."""
-    x = np.column_stack([np.ones(len(y)), x])
-    penalty = np.diag([0, *[_RIDGE * len(y)] * (x.shape[1] - 1)])
-    terms = np.zeros(x.shape[1])
-    for _ in range(_NEWTON_STEPS):
-        fitted = np.exp(x @ terms)
-        step = np.linalg.solve((x.T * fitted) @ x + penalty, x.T @ (y - fitted) - penalty @ terms)
-        terms += step / max(1, np.abs(x @ step).max() / 2)
-        if np.abs(step).max() < 1e-6:
-            break
-    return terms[1:]

@@ -1,6 +1,5 @@
 """The settings of the design on show, and adding or removing designs."""
 
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -22,6 +21,7 @@ from pages.parts.deployment import file_box
 from pages.parts.figures import show_chart
 from pages.parts.session import Controls
 from pages.parts.text import callout, say
+from pages.parts.widgets import show_control
 
 _PRESET = "Preset: simple, whole-site and spatial splits"
 
@@ -76,12 +76,16 @@ def design_settings(controls: Controls, name: str, sites: Sites) -> None:
     if isinstance(design, Discs | Polygons):
         _regions(controls, name, sites)
         return
+
+    def change(**settings: Any) -> None:
+        controls.edit(lambda study: with_design_settings(study, name, **settings))
+
     repeats = [Number("repeats", "Repeats", 1, MAX_FITS)] if design.is_random else []
     declared = [*design.controls(sites), *repeats]
     numbers = st.container(horizontal=True, vertical_alignment="bottom")
     for control in declared:
         with numbers if isinstance(control, Number) else st.container():
-            controls.declared(control, design, partial(with_design_settings, name=name), name, controls.locked)
+            show_control(control, design, change, f"{controls.stored.id}/{name}", controls.locked)
     if isinstance(design, Clusters) and design.folds == "elbow":
         study = controls.stored.study
         show_chart(elbow_chart(spread_by_count(sites, design.with_features(study.data.features), study.holdout.seed)))

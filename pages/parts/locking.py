@@ -9,6 +9,7 @@ from holdout_core.dashboard.editing import with_settings
 from holdout_core.designs.advice import out_of_reach, recommend
 from holdout_core.run import check_runnable, cost_of
 from holdout_core.settings import Headline
+from holdout_core.settings.controls import Choice, Control, Number
 from holdout_core.sites.checked import Sites
 from holdout_core.study import Study
 from holdout_core.study.plan import Plan
@@ -21,6 +22,12 @@ from pages.parts.figures import show_table
 from pages.parts.session import Controls, attempt, open_studies
 from pages.parts.text import callout, say, show_findings
 
+SIZE_CONTROL = Control(
+    "size_control",
+    "Size control: is it the distance, or just less training data?",
+    help="Also removes as many training sites at random. If that line stays flat, distance is the cause.",
+)
+
 
 def _moves_a_seen_test(controls: Controls, plan: Plan) -> bool:
     earlier = locks.history(controls.stored.workspace, data_key(plan.sites))
@@ -28,7 +35,7 @@ def _moves_a_seen_test(controls: Controls, plan: Plan) -> bool:
 
 
 def ask_reason(controls: Controls) -> None:
-    controls.setting(st.text_input, "Why did the test change? A reason lifts that hold.", "holdout", "reason")
+    controls.settings("holdout", Control("reason", "Why did the test change? A reason lifts that hold."))
 
 
 def before_the_lock(controls: Controls, plan: Plan) -> None:
@@ -53,62 +60,34 @@ def _coming_holds(controls: Controls, plan: Plan) -> None:
 
 
 def _options(controls: Controls, sites: Sites) -> None:
-    study = controls.stored.study
-    trees = list(dict.fromkeys(["auto", 25, 100, 500, study.model.trees]))
-    controls.setting(
-        st.selectbox,
-        "Trees",
-        "model",
-        "trees",
-        options=trees,
-        format_func=lambda n: "Until the score settles" if n == "auto" else str(n),
-    )
-    engines = {"sklearn": "scikit-learn", "fast": "Fast (scikit-learn-intelex)"}
-    controls.setting(
-        st.selectbox, "Library that grows the forest", "model", "engine", options=list(engines), format_func=engines.get
-    )
+    test_from = controls.stored.study.holdout.test_from
     names = [name for name in sites.table.names if name not in (sites.data.x, sites.data.y, sites.data.target)]
-    controls.setting(
-        st.multiselect,
-        "Encode by regional average",
+    by_region = "A district column becomes its mean target, from training rows only."
+    by_distance = "A feature: the mean target of this many nearest other sites, from training rows only."
+    controls.settings(
         "model",
-        "regional_average",
-        options=names,
-        help="A district column becomes its mean target, from training rows only.",
+        Choice("trees", "Trees", {"auto": "Until the score settles", 25: "25", 100: "100", 500: "500"}),
+        Choice("engine", "Library that grows the forest", {"sklearn": "scikit-learn", "fast": "scikit-learn-intelex"}),
+        Choice("regional_average", "Encode by regional average", names, several=True, help=by_region),
+        Number("neighbour_average", "Average of the nearest sites", 1, 100, blank="Not used", help=by_distance),
+        SIZE_CONTROL,
     )
-    controls.setting(
-        st.number_input,
-        "Average of the nearest sites",
-        "model",
-        "neighbour_average",
-        min_value=1,
-        max_value=100,
-        value=None,
-        placeholder="Not used",
-        help="A feature: the mean target of this many nearest other sites, from training rows only.",
-    )
-    controls.setting(st.toggle, "Size control", "model", "size_control", help="Compare explains it. It adds fits.")
-    controls.setting(
-        st.toggle,
-        "Fit on the logarithm of the target",
-        "model",
-        "log_target",
-        disabled=bool(sites.classes) and not study.model.log_target,
-        help="For skewed prices and assays. Scores stay in the target's units.",
-    )
-    controls.setting(
+    if not sites.classes or controls.stored.study.model.log_target:
+        skewed = "For skewed prices and assays. Scores stay in the target's units."
+        controls.settings("model", Control("log_target", "Fit on the logarithm of the target", help=skewed))
+    controls.bound(
         st.date_input,
         "Train before this date, test from it on",
-        "holdout",
-        "test_from",
+        test_from,
+        lambda study, day: with_settings(study, "holdout", test_from=day),
         value=None,
         min_value=date(1800, 1, 1),
         max_value=date(2200, 1, 1),
         format="YYYY-MM-DD",
-        disabled=not (sites.data.time or study.holdout.test_from),
+        disabled=controls.locked or not (sites.data.time or test_from),
         help="A new place in a later month. It needs a date column, chosen under More on Sites.",
     )
-    controls.setting(st.number_input, "Seed", "holdout", "seed", min_value=0, max_value=2**32 - 1)
+    controls.settings("holdout", Number("seed", "Seed", 0, 2**32 - 1))
 
 
 def _headline(controls: Controls, plan: Plan) -> None:

@@ -11,12 +11,15 @@ from holdout_core.dashboard import intake
 from holdout_core.demos import DEMOS
 from holdout_core.reading import SUFFIXES
 from holdout_core.settings import changed
+from holdout_core.settings.controls import Choice, Control, Number
 from holdout_core.settings.read_options import ReadOptions
 from holdout_core.workspace import studies
 from holdout_core.workspace.home import Workspace
 from holdout_core.workspace.studies import Stored
+from pages.parts.figures import grid_cells
 from pages.parts.session import attempt, open_studies, remember
 from pages.parts.text import callout, say
+from pages.parts.widgets import show_control
 
 
 def _show(stored: Stored, page: str = "sites") -> None:
@@ -105,78 +108,27 @@ def reading_options(
     disabled: bool = False,
 ) -> None:
     """What is left empty is worked out from the file."""
+    found = "From the file"
+    separators = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
+    marks = {".": "Point: 1,234 is over a thousand", ",": "Comma: 1,234 is about one"}
+    orders = {"day-first": "Day first: 03/04 is 3 April", "month-first": "Month first: 03/04 is 4 March"}
+    limits = {"half": "Half the limit", "limit": "The limit", "zero": "Zero", "missing": "Missing"}
+    controls = [
+        Choice("sheet", "Sheet or layer", sheets, open=True, blank=found),
+        Number("header_line", "Line with the column names", 1, blank=found),
+        Control("encoding", "Encoding", blank=found),
+        Choice("separator", "Separator", separators, blank=found),
+        Choice("decimal", "Decimal mark", marks, blank=found),
+        Choice("date_order", "Dates", orders, blank=found),
+        Choice("detection_limits", "A cell such as <0.5 is", limits),
+        Choice("missing", "More words that mean missing", (), several=True, open=True, blank="Type one"),
+        Choice("text_columns", "Columns to read as labels", columns, several=True, open=True, blank="Choose columns"),
+        Control("keep_codes", "Take codes such as -9999 as real numbers"),
+    ]
 
-    def option(widget: Callable[..., Any], label: str, name: str, **options: Any) -> None:
-        value, state = getattr(read, name), f"{key}/read/{name}"
-        st.session_state[state] = list(value) if isinstance(value, tuple) else value
-        widget(
-            label,
-            key=state,
-            disabled=disabled,
-            on_change=lambda: attempt(lambda: keep(changed(read, **{name: st.session_state[state] or None}))),
-            **options,
-        )
+    def change(**settings: Any) -> None:
+        attempt(lambda: keep(changed(read, **settings)))
 
-    def choice(label: str, name: str, choices: dict[Any, str]) -> None:
-        option(
-            st.selectbox,
-            label,
-            name,
-            options=list(choices),
-            format_func=choices.get,
-            placeholder="From the file",
-            index=None,
-        )
-
-    first, second, third = st.columns(3)
-    with first:
-        option(
-            st.selectbox,
-            "Sheet or layer",
-            "sheet",
-            options=list(dict.fromkeys([*sheets, *filter(None, [read.sheet])])),
-            index=None,
-            accept_new_options=True,
-            placeholder="From the file",
-        )
-        option(
-            st.number_input,
-            "Line with the column names",
-            "header_line",
-            min_value=1,
-            value=None,
-            placeholder="From the file",
-        )
-        option(st.text_input, "Encoding", "encoding", value=None, placeholder="From the file")
-    with second:
-        choice("Separator", "separator", {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"})
-        choice("Decimal mark", "decimal", {".": "Point: 1,234 is over a thousand", ",": "Comma: 1,234 is about one"})
-        choice(
-            "Dates",
-            "date_order",
-            {"day-first": "Day first: 03/04 is 3 April", "month-first": "Month first: 03/04 is 4 March"},
-        )
-    with third:
-        choice(
-            "A cell such as <0.5 is",
-            "detection_limits",
-            {"half": "Half the limit", "limit": "The limit", "zero": "Zero", "missing": "Missing"},
-        )
-        option(
-            st.multiselect,
-            "More words that mean missing",
-            "missing",
-            options=read.missing,
-            accept_new_options=True,
-            placeholder="Type one",
-        )
-        names = list(dict.fromkeys([*columns, *read.text_columns]))
-        option(
-            st.multiselect,
-            "Columns to read as labels",
-            "text_columns",
-            options=names,
-            accept_new_options=True,
-            placeholder="Choose columns",
-        )
-    option(st.checkbox, "Take codes such as -9999 as real numbers", "keep_codes")
+    for control, cell in zip(controls, grid_cells(len(controls), 3), strict=False):
+        with cell:
+            show_control(control, read, change, f"{key}/read", disabled)

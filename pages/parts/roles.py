@@ -7,6 +7,7 @@ import streamlit as st
 
 from holdout_core.dashboard.editing import uses_location, with_features, with_role, with_settings
 from holdout_core.reading import Table
+from holdout_core.settings.controls import Choice, Control, Number
 from holdout_core.sites.coordinates import crs_name, find_crs
 from holdout_core.study import Study
 from holdout_core.workspace.coverage import covers
@@ -66,47 +67,24 @@ def column_roles(controls: Controls, table: Table) -> None:
             role("Date", "time")
             role("Depth", "depth")
             tasks = {"regression": "A number", "classification": "A class"}
-            controls.setting(
-                st.selectbox,
-                "The target is",
+            overlap = "Finds sites whose catchments overlap."
+            controls.settings(
                 "data",
-                "task",
-                options=list(tasks),
-                format_func=tasks.get,
-                index=None,
-                placeholder="As it looks",
+                Choice("task", "The target is", tasks, blank="As it looks"),
+                Control("unit", "The target's unit", blank="dollars, ppm"),
+                Choice("breakdown", "Also break scores down by", table.names, several=True),
+                Number("catchment_km", "Catchment radius (km)", 0.001, step=0.1, blank="None", help=overlap),
             )
-            controls.setting(st.text_input, "The target's unit", "data", "unit", placeholder="dollars, ppm")
-            controls.setting(
-                st.multiselect,
-                "Also break scores down by",
-                "data",
-                "breakdown",
-                options=list(dict.fromkeys([*table.names, *data.breakdown])),
-            )
-            controls.setting(
-                st.number_input,
-                "Catchment radius (km)",
-                "data",
-                "catchment_km",
-                min_value=0.001,
-                value=None,
-                help="Finds sites whose catchments overlap.",
-            )
-    controls.setting(
-        st.checkbox,
-        "Some columns were already imputed, scaled or encoded over all rows",
-        "data",
-        "preprocessed",
-        help="That lets test rows shape training, and holds the result. Raw columns are prepared inside each fold.",
-    )
+    prepared = "Some columns were already imputed, scaled or encoded over all rows"
+    why = "That lets test rows shape training, and holds the result. Raw columns are prepared inside each fold."
+    controls.settings("data", Control("preprocessed", prepared, help=why))
 
 
 def _crs(controls: Controls) -> None:
     crs = controls.stored.study.data.crs
-    options = list(dict.fromkeys([*filter(None, [crs]), "EPSG:4326", "km", "m", "ft"]))
+    options = {code: crs_name(code) for code in filter(None, [crs, "EPSG:4326", "km", "m", "ft"])}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        controls.setting(st.selectbox, "Coordinate system", "data", "crs", options=options, format_func=crs_name)
+        controls.settings("data", Choice("crs", "Coordinate system", options))
         with st.popover("Find", icon=":material/search:", disabled=controls.locked, key=f"find-{crs}"):
             words = st.text_input("Its name or code", placeholder="UTM 17S, or 27700").strip()
             found = find_crs(words, 8) if words else []

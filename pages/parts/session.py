@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 import streamlit as st
 
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.dashboard.editing import with_settings
 from holdout_core.dashboard.open_studies import OpenStudies, OpenStudy
-from holdout_core.settings import Section
-from holdout_core.settings.controls import Control, Number, Switch
+from holdout_core.settings.controls import Control
 from holdout_core.study import Study
 from holdout_core.workspace import studies
 from holdout_core.workspace.coverage import covers
@@ -19,6 +18,7 @@ from holdout_core.workspace.studies import Stored
 from pages.parts.door import admit_browser
 from pages.parts.shell import inside_shell
 from pages.parts.text import callout, say
+from pages.parts.widgets import bound, show_control
 
 
 @st.cache_resource
@@ -117,43 +117,14 @@ class Controls:
         **options: Any,
     ) -> None:
         key = f"{self.stored.id}/{scope}/{label}"
-        # Set on every run: a widget in a closed popover would otherwise show its default when opened.
-        st.session_state[key] = value
-        widget(
-            label, key=key, on_change=lambda: self.edit(lambda study: change(study, st.session_state[key])), **options
-        )
+        bound(widget, label, key, value, lambda new: self.edit(lambda study: change(study, new)), **options)
 
-    def setting(self, widget: Callable[..., Any], label: str, section: str, name: str, **options: Any) -> None:
-        value = getattr(getattr(self.stored.study, section), name)
-        value = list(value) if isinstance(value, tuple) else value
-        options["disabled"] = options.get("disabled") or (self.locked and covers(section, name))
-        self.bound(widget, label, value, lambda study, new: with_settings(study, section, **{name: new}), **options)
+    def settings(self, section: str, *controls: Control) -> None:
+        """Widgets for keys of [data], [holdout] or [model]. Those that a lock covers are disabled by it."""
 
-    def declared(
-        self, control: Control, section: Section, change: Callable[..., Study], scope: str, locked: bool
-    ) -> None:
-        """The widget for a setting that a design or model asks for. `change` takes the study and new settings."""
-        options: dict[str, Any] = {"scope": scope, "disabled": locked}
-        if isinstance(control, Switch):
-            settings = {True: control.if_on, False: control.if_off}
-            self.bound(st.toggle, control.label, control.on, lambda study, on: change(study, **settings[on]), **options)
-            return
-        value, widget = getattr(section, control.key), cast(Any, st.selectbox)
-        if isinstance(control, Number):
-            widget = st.number_input
-            options |= {"min_value": control.least, "max_value": control.most, "step": control.step}
-            options |= (
-                {"value": None} if control.blank else {"format": "%g" if isinstance(control.step, float) else None}
-            )
-        else:
-            chosen = list(value or ()) if control.several else [value] if value else []
-            labels = {each: str(each) for each in chosen} | dict(control.options)
-            options |= {"options": list(labels), "format_func": labels.get}
-            if control.several:
-                value, widget = chosen, st.multiselect
-            elif control.blank:
-                options["index"] = None
-        options["placeholder"] = control.blank or None
-        self.bound(
-            widget, control.label, value, lambda study, new: change(study, **{control.key: new or None}), **options
-        )
+        def change(**settings: Any) -> None:
+            self.edit(lambda study: with_settings(study, section, **settings))
+
+        for control in controls:
+            fixed = self.locked and covers(section, control.key)
+            show_control(control, getattr(self.stored.study, section), change, f"{self.stored.id}/", fixed)

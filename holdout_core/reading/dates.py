@@ -174,5 +174,6 @@ def read_dates(column: Column, name: str, where: Where, order: str | None) -> Da
                     f'The column "{name}" is ambiguous: {cell(index)} could be {day:%d %B} or {month:%d %B}. '
                     f'Set {option("date_order")} to "day-first" or "month-first".'
                 )
-    chosen = [reading[(order or shown) == "month-first"] for reading in readings]
+    month_first = (order or shown) == "month-first"
+    chosen = [reading.month_first if month_first else reading.day_first for reading in readings]
     return pa.array([*chosen, None], pa.timestamp("s")).to_numpy(zero_copy_only=False)[which]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.basics.wording import listed
-from holdout_core.reading import delimited, frames, geojson, geopackage, shapefile, workbook
+from holdout_core.reading import delimited, frames, map_files, sqlite_check, workbook
 from holdout_core.reading.cells import Records
 from holdout_core.reading.contents import file_bytes
 from holdout_core.reading.layer import Layer, Shapes, point_records, shapes_of, wkt_layer
@@ -64,7 +64,8 @@ def read_shapes(path: Path, options: ReadOptions = _DEFAULTS) -> Shapes | None:
             layer = wkt_layer(content) if isinstance(content, Records) else content
             if layer and 2 in layer.dimensions:
                 return shapes_of(layer)
-            others += [layer] if layer else []
+            if layer:
+                others.append(layer)
         return shapes_of(min(others, key=lambda layer: 1 in layer.dimensions)) if others else None
 
 
@@ -104,8 +105,8 @@ def _load(path: Path) -> tuple[bytes, str]:
 
 def _layer_names(data: bytes, form: str) -> list[str]:
     if form == _GEOPACKAGE:
-        return geopackage.layer_names(data)
-    return shapefile.layer_names(data) if form == _SHAPEFILE else []
+        return sqlite_check.layer_names(data)
+    return map_files.shapefile_layers(data) if form == _SHAPEFILE else []
 
 
 def _contents(data: bytes, form: str, options: ReadOptions) -> Iterator[Records | Layer]:
@@ -117,13 +118,13 @@ def _contents(data: bytes, form: str, options: ReadOptions) -> Iterator[Records 
     elif form == _PARQUET:
         yield frames.read_parquet(data)
     elif form == _GEOJSON:
-        yield geojson.read_layer(delimited.decode(data, options.encoding)[0])
+        yield map_files.read_geojson(delimited.decode(data, options.encoding)[0])
     else:
         for name in candidates(_layer_names(data, form), options.sheet, "layer"):
             if form == _GEOPACKAGE:
-                yield geopackage.read_layer(data, name)
+                yield map_files.read_geopackage(data, name)
             else:
-                yield shapefile.read_layer(data, name, options.encoding)
+                yield map_files.read_shapefile(data, name, options.encoding)
 
 
 def _with_wkt_points(records: Records) -> Records:

@@ -1,16 +1,21 @@
 """Tables that already have names and types: pandas, Arrow and Parquet."""
 
 import json
+import struct
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import shapely
 
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading.cells import Column, Records, mixed_column, text_column
-from holdout_core.reading.layer import Layer, safe_crs
+from holdout_core.reading.layer import Geometries, Layer, safe_crs
 from holdout_core.reading.refusals import check_bytes, check_shape
-from holdout_core.reading.wkb import geometries_of
+
+_POINT, _LINE, _POLYGON = 1, 2, 3
 
 
 def frame_records(frame: pd.DataFrame) -> Records:
@@ -88,3 +93,31 @@ def _text_bytes(cells: pa.Array) -> int:
     if pa.types.is_struct(cells.type):
         return sum(map(_text_bytes, cells.flatten()))
     return _text_bytes(cells.values) if pa.types.is_nested(cells.type) else 0
+
+
+def geometries_of(blobs: Sequence[bytes | None]) -> Geometries:
+    for blob in blobs:
+        if blob is not None:
+            _skip(blob, 0, nested=False)
+    with np.errstate(invalid="ignore"):
+        return shapely.from_wkb(np.array(blobs, dtype=object), on_invalid="fix")
+
+
+def _skip(blob: bytes, at: int, *, nested: bool) -> int:
+    """Where the geometry at this offset ends. Collections within collections can overflow GEOS's stack."""
+    integer = {0: ">I", 1: "<I"}[blob[at]]
+    extra, kind = divmod(struct.unpack_from(integer, blob, at + 1)[0], 1000)
+    if extra > 3 or not _POINT <= kind <= (_POLYGON if nested else 7):
+        raise HoldoutError("The file holds curves or nested collections. Convert them to plain points or polygons.")
+    vertex_bytes = (16, 24, 24, 32)[extra]
+    if kind == _POINT:
+        return at + 5 + vertex_bytes
+    (parts,), at = struct.unpack_from(integer, blob, at + 5), at + 9
+    if kind == _LINE:
+        return at + parts * vertex_bytes
+    for _ in range(parts):
+        if kind == _POLYGON:
+            at += 4 + struct.unpack_from(integer, blob, at)[0] * vertex_bytes
+        else:
+            at = _skip(blob, at, nested=True)
+    return at

@@ -7,13 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
+from numpy.typing import NDArray
 from pyproj import CRS
 from pyproj.exceptions import ProjError
 
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading.cells import Column, Records, mask_of, unique_names
-from holdout_core.reading.wkb import Geometries
 
+Geometries = NDArray[np.object_]
 _CODE = re.compile(r"(epsg|esri|ogc)(?::[0-9.]*:|:|/[0-9.]+/)(\w+)$", re.I)
 # The ways in which a CRS definition can make PROJ open a file.
 _NAMES_A_FILE = re.compile(r"grids|init\s*=|file|extension|\bproj[ =-]|proj4|\\", re.I)

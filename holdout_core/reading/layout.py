@@ -71,7 +71,8 @@ def find_records(grid: Grid, header_line: int | None) -> Records:
             first += 1
         if header and not other_names and _is_second_header(top, header - 1, of_values):
             other_names = top.text[header - 1]
-    if len(above := rows[: start + (first if header is None else header)]):
+    above = rows[: start + (first if header is None else header)]
+    if len(above):
         how.append(f"Skipped above the table: {_described(grid, above)}.")
 
     body = rows[start + first :]
@@ -79,7 +80,8 @@ def find_records(grid: Grid, header_line: int | None) -> Records:
     if end < len(body):
         how.append(f"Skipped below the table, as notes or totals: {_described(grid, body[end:])}.")
     body = body[:end]
-    if (repeats := _repeated_headers(grid, body, names)).any():
+    repeats = _repeated_headers(grid, body, names)
+    if repeats.any():
         how.append(f"Skipped as repeats of the header: {_described(grid, body[repeats])}.")
         body = body[~repeats]
     if grid.widths is not None and len(body):
@@ -239,7 +241,8 @@ def _check_widths(grid: Grid, widths: Ints, body: Ints, header: int, names: Sequ
             f"cells are split wrongly, set {option('separator')}."
         )
     named = max((place + 1 for place, name in enumerate(names) if name), default=width)
-    if len(short := body[widths[body] < named]):
+    short = body[widths[body] < named]
+    if len(short):
         return [f"The last cells are taken as blank in {count(len(short), 'short row')}: {_lines(grid, short)}."]
     return []
 

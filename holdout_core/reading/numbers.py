@@ -183,7 +183,10 @@ def _grouping_thousands(
     if decimal is None:
         shown = [mark for mark in ".," if (~cells.doubtful & (cells.marks == mark)).any()]
         in_doubt = "," if (cells.doubtful & (cells.marks == ",")).any() else "."
-        decimal = None if len(shown) == 2 else shown[0] if shown else file_mark(in_doubt)
+        if not shown:
+            decimal = file_mark(in_doubt)
+        elif len(shown) == 1:
+            decimal = shown[0]
         if decimal is None:
             row = int((cells.doubtful & (cells.marks == in_doubt)).argmax())
             value = cells.values[row]

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from holdout_core.basics.arrays import Floats, Mask
+from holdout_core.basics.arrays import Floats, Mask, evenly
 from holdout_core.basics.errors import HoldoutError, did_you_mean
 from holdout_core.basics.finding import Finding
 from holdout_core.basics.wording import listed
@@ -147,7 +147,7 @@ class Table:
         if len(self) <= most:
             return self
         run = max(1, most // 50)
-        starts = np.linspace(0, len(self) - run, most // run).astype(np.int64)
+        starts = evenly(np.arange(len(self) - run + 1), most // run)
         rows = np.unique(starts[:, None] + np.arange(run))
         columns = [column.take(rows) for column in self._columns.values()]
         records = replace(self._records, columns=columns, lines=self._records.lines[rows])

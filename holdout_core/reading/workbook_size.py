@@ -10,11 +10,16 @@ from collections.abc import Callable
 from functools import lru_cache
 from xml.parsers import expat
 
+from holdout_core.basics import limits
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading.refusals import check_bytes, open_zip, unpack
 
 _MOST_CELLS = 50_000_000
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]")
+_CELL_ROW = re.compile(rb'<c r="[A-Z]{1,3}([0-9]+)"')
+_CELL_COLUMN = re.compile(rb'<c r="([A-Z]{1,3})')
+_ANY_CELL = re.compile(rb"[<:]c[\s/>]")
+_ANY_ADDRESS = re.compile(rb"r(?<!\wr)\s*=")
 
 Attributes = dict[str, str]
 
@@ -23,6 +28,7 @@ def check_workbook(data: bytes) -> None:
     archive = open_zip(data)
     uses: Counter[str] = Counter()
     lengths: list[int] = []
+    sheets = []
     for member in archive.namelist():
         # Unpacking each member also shows that its declared size is true, which the library takes on trust.
         content = unpack(archive, member)
@@ -34,9 +40,25 @@ def check_workbook(data: bytes) -> None:
         elif name.endswith("sharedstrings.xml"):
             lengths = [len(entry) for entry in _SHARED_TEXT.split(content)[1:]]
         elif b"sheetData" in content:
-            _check_sheet(content, uses)
+            sheets.append(content)
+    # A file whose cells could all hold its longest text, and still fit, needs no count of their uses.
+    most_text = max(lengths, default=0) * sum(sheet.count(b"<c ") for sheet in sheets)
+    for sheet in sheets:
+        if most_text > limits.MAX_FILE_BYTES or not _plainly_small(sheet):
+            _check_sheet(sheet, uses)
     size = sum(lengths[int(index)] * n for index, n in uses.items() if int(index) < len(lengths))
     check_bytes(size, "The file unpacks to")
+
+
+def _plainly_small(sheet: bytes) -> bool:
+    """Does every cell have one address, written the usual way and within the limit? This takes no parsing."""
+    rows = _CELL_ROW.findall(sheet)
+    if not rows or len(rows) != len(_ANY_CELL.findall(sheet)):
+        return False
+    if len(_ANY_ADDRESS.findall(sheet)) != len(rows) + sheet.count(b'<row r="'):
+        return False
+    columns = max(_column_number(letters.decode()) for letters in set(_CELL_COLUMN.findall(sheet)))
+    return max(map(int, set(rows))) * columns <= _MOST_CELLS
 
 
 def _check_sheet(content: bytes, uses: Counter[str]) -> None:
@@ -94,7 +116,8 @@ def _check_opendocument(content: bytes) -> None:
 
     def text(characters: str) -> None:
         nonlocal size
-        size += down * across * len(characters.strip() and characters)
+        if characters.strip():
+            size += down * across * len(characters)
 
     _walk(content, start, text)
     check_bytes(size, "The file unpacks to")

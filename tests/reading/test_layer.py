@@ -15,8 +15,8 @@ from pyproj import CRS
 
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading import read_shapes, read_table, sheet_names
+from holdout_core.reading.frames import geometries_of
 from holdout_core.reading.layer import safe_crs
-from holdout_core.reading.wkb import geometries_of
 from holdout_core.settings.read_options import ReadOptions
 
 POINTS = [shapely.Point(500_000, 9_000_000), None, shapely.Point(500_010.5, 9_000_020)]

@@ -82,3 +82,21 @@ def test_a_small_file_cannot_ask_for_endless_memory(read, monkeypatch):
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 10_000)
     with pytest.raises(HoldoutError, match="unpacks to"):
         read(xlsx(), "a.xlsx")
+
+
+def test_an_ordinary_sheet_is_not_parsed_to_be_measured(read, monkeypatch):
+    monkeypatch.delattr("holdout_core.reading.workbook_size._walk")
+    assert len(read(xlsx(), "a.xlsx")) == 2
+
+
+@pytest.mark.parametrize(
+    "far", ["<c r='XFD1048576'>", '<c s="0" r="XFD1048576">', '<row r="1048576"><c r="XFD1048576">']
+)
+def test_a_far_cell_is_found_however_it_is_written(read, far):
+    ending = "</row>" if far.startswith("<row") else ""
+    buffer = io.BytesIO()
+    with ZipFile(io.BytesIO(xlsx())) as sound, ZipFile(buffer, "w") as archive:
+        for name in sound.namelist():
+            archive.writestr(name, sound.read(name).decode().replace("</row>", f"{far}<v>1</v></c>{ending}</row>", 1))
+    with pytest.raises(HoldoutError, match="column 16,384"):
+        read(buffer.getvalue(), "a.xlsx")

@@ -3,6 +3,7 @@
 import io
 import re
 import zlib
+from functools import partial
 from lzma import LZMAError
 from pathlib import Path
 from typing import IO, Literal
@@ -15,7 +16,7 @@ from holdout_core.basics.files import write_whole
 from holdout_core.basics.limits import MAX_BUNDLE_BYTES, MAX_FILE_BYTES
 from holdout_core.export.folder import result_files
 from holdout_core.fitting.store import RoundStore
-from holdout_core.reading import file_bytes
+from holdout_core.reading import file_bytes, refusals
 from holdout_core.result import Result
 from holdout_core.study import parse_study, paths_in
 from holdout_core.workspace import locks, studies
@@ -78,11 +79,7 @@ def _unpack(archive: ZipFile, workspace: Workspace) -> studies.Stored:
             f"file and {MAX_BUNDLE_BYTES // 2**20:,} MB in all. Send the study file and its data instead."
         )
 
-    def read(name: str) -> bytes:
-        # Reading a stated size stops a member that lies about it from filling memory.
-        with archive.open(name) as member:
-            return member.read(archive.getinfo(name).file_size + 1)
-
+    read = partial(refusals.unpack, archive)
     manifest = _Manifest.model_validate_json(read(_MANIFEST))
     study = parse_study(read("study.toml"))
     files = {path: read(path.as_posix()) for path in paths_in(study)}

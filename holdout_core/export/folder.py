@@ -18,13 +18,12 @@ from holdout_core.export.snippets import python_snippet, r_snippet
 from holdout_core.export.summary import summary_json
 from holdout_core.export.tables import Pieces, fold_rows, fold_tables, result_tables, write_csv
 from holdout_core.result import Result
-from holdout_core.study import Study, paths_in, study_toml, with_paths
+from holdout_core.study import Study, study_toml, with_paths
 from holdout_core.study.plan import Plan
 from holdout_core.views.report import report_html
 
 Writer = Callable[[IO[bytes]], object]
-FILES_OF_FOLDS = ("table.csv", *FOLD_FILES)
-FILES_OF_RUN = (*FILES_OF_FOLDS, *SCORE_FILES, *CLASS_FILES, "summary.json", "report.html", "study.toml")
+FILES_OF_RUN = ("table.csv", *FOLD_FILES, *SCORE_FILES, *CLASS_FILES, "summary.json", "report.html", "study.toml")
 # What table.csv is called in a folder where a file of the user's has that name.
 SPARE_TABLE_NAME = "table_as_read.csv"
 
@@ -33,19 +32,17 @@ def csv_writer(make: Callable[[], Pieces]) -> Writer:
     return lambda file: write_csv(make(), file)
 
 
-def filled_study(study: Study, move: Callable[[Path], Path]) -> str:
-    return STUDY_MARK + "\n" + study_toml(with_paths(study, move))
-
-
 def result_files(result: Result, move: Callable[[Path], Path]) -> dict[str, Writer]:
     """Each file's name, and what writes it. `move` gives each input's path as study.toml will have it."""
-    texts: dict[str, Callable[[], str]] = {
-        "study.toml": lambda: filled_study(result.plan.study, move),
-        "report.html": lambda: report_html(result),
-        "summary.json": lambda: summary_json(result),
+
+    def study_file() -> str:
+        return STUDY_MARK + "\n" + study_toml(with_paths(result.plan.study, move))
+
+    return {name: csv_writer(make) for name, make in result_tables(result).items()} | {
+        "study.toml": lambda file: file.write(study_file().encode()),
+        "report.html": lambda file: file.write(report_html(result).encode()),
+        "summary.json": lambda file: file.write(summary_json(result).encode()),
     }
-    files = {name: csv_writer(make) for name, make in result_tables(result).items()}
-    return files | {name: partial(lambda make, file: file.write(make().encode()), make) for name, make in texts.items()}
 
 
 def as_bytes(write: Writer) -> bytes:
@@ -71,21 +68,19 @@ def check_folder(study: Study, folder: Path, source: Path | None = None, names: 
         raise HoldoutError(f'"{folder}" is a file. Give a folder to write to.')
     check_writable(folder)
     with settled(folder) if was_written_to(folder) else nullcontext():
-        _names_in(_contents(study, folder, source), names, source)
-
-
-def _contents(study: Study, folder: Path, source: Path | None) -> Contents:
-    return contents_of(folder, [*paths_in(study), *([source] if source else [])])
+        _names_in(contents_of(study, folder, source), names, source)
 
 
 def _names_in(contents: Contents, names: Collection[str], source: Path | None) -> dict[str, str]:
-    """The name that each file takes in a folder. The study file that was run is not written again."""
+    """The name that each file takes in a folder, never one of the user's. The study file that was run is left out."""
     taken = {name: name for name in names}
     if contents.is_users("table.csv"):
         taken["table.csv"] = SPARE_TABLE_NAME
     if source and source.resolve() == (contents.folder / "study.toml").resolve():
         taken.pop("study.toml", None)
-    contents.check_free(taken.values())
+    for name in filter(contents.is_users, taken.values()):
+        whose = "the input" if name.lower() in contents.inputs else "your own"
+        raise HoldoutError(f'The output would replace {whose} "{contents.folder / name}". Write to another folder.')
     return taken
 
 
@@ -102,7 +97,7 @@ def _write(files: dict[str, Writer], plan: Plan, folder: Path, source: Path | No
                 write(file)
         # The folder is looked at again, as another command may have written to it meanwhile.
         with settled(folder):
-            contents = _contents(plan.study, folder, source)
+            contents = contents_of(plan.study, folder, source)
             names = _names_in(contents, files, source)
             for name in files:
                 if name in names:

@@ -1,11 +1,11 @@
 """Which files in an output folder are earlier output, and which are the user's and must be left alone."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from holdout_core.basics.errors import HoldoutError
-from holdout_core.export.replacing import RECORD, Digests, digest, recorded
+from holdout_core.export.replacing import Digests, digest, recorded
+from holdout_core.study import Study, paths_in
 
 STUDY_MARK = "# Written by Spatial Holdout, with every default filled in."
 FOLD_FILES = ("folds.csv", "fold_counts.csv")
@@ -31,20 +31,15 @@ class Contents:
     def is_users(self, name: str) -> bool:
         return name.lower() in self.inputs or (name not in self.earlier and (self.folder / name).exists())
 
-    def check_free(self, names: Collection[str]) -> None:
-        """Refuse to write under a name that a file of the user's has."""
-        for name in filter(self.is_users, names):
-            whose = "the input" if name.lower() in self.inputs else "your own"
-            raise HoldoutError(f'The output would replace {whose} "{self.folder / name}". Write to another folder.')
 
-
-def contents_of(folder: Path, inputs: Collection[Path]) -> Contents:
+def contents_of(study: Study, folder: Path, source: Path | None) -> Contents:
     """Refuses a folder in which earlier output has been edited: it can be neither replaced nor left."""
+    inputs = [*paths_in(study), *([source] if source else [])]
     # A link is an input under its own name and under its target's.
     places = [place for path in inputs for place in (path.resolve(), path.parent.resolve() / path.name)]
     here = str(folder.resolve()).lower()
     read = frozenset(place.name.lower() for place in places if str(place.parent).lower() == here)
-    on_record = recorded(folder) if (folder / RECORD).exists() else {}
+    on_record = recorded(folder)
     written = on_record or _unrecorded(folder)
     kept = {name: on_record[name] for name in on_record if name.lower() in read}
     earlier = {name: written[name] for name in written if name.lower() not in read}

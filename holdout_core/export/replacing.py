@@ -11,7 +11,7 @@ import shutil
 import signal
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -99,8 +99,7 @@ def _put_back(folder: Path) -> None:
     for name in sorted(arrived, key=_arrival_order, reverse=True):
         if digest(folder / name) == arrived[name]:
             (folder / name).unlink()
-    with suppress(FileNotFoundError):
-        (aside / _ARRIVING).unlink()
+    (aside / _ARRIVING).unlink(missing_ok=True)
     for name in sorted((path.name for path in aside.iterdir()), key=_arrival_order):
         # A file that has appeared under the name since is the user's.
         if not (folder / name).exists():

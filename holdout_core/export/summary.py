@@ -1,10 +1,10 @@
 """summary.json: the verdict and what it rests on."""
 
 import json
-import math
 from typing import Any
 
 import numpy as np
+from pydantic_core import to_jsonable_python
 
 from holdout_core.result import Result
 
@@ -34,15 +34,8 @@ def summary(result: Result) -> dict[str, Any]:
     }
     if result.true_error is not None:
         found["truth"] = {result.metric.name: result.true_error}
-    return _plain(found)
-
-
-def _plain(value: Any) -> Any:
-    """JSON has no NaN: an undefined number is null."""
-    if isinstance(value, dict):
-        return {key: _plain(inner) for key, inner in value.items()}
-    value = value.item() if isinstance(value, np.generic) else value
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    # JSON has no NaN: an undefined number is null.
+    return to_jsonable_python(found, inf_nan_mode="null", fallback=np.generic.item)
 
 
 def summary_json(result: Result) -> str:

@@ -60,10 +60,6 @@ def fold_rows(splits: Sequence[Split]) -> Iterator[pd.DataFrame]:
             yield pd.DataFrame(split.keys(fold) | names | fixed | {"role": role}, copy=False)
 
 
-def fold_counts(splits: Sequence[Split]) -> pd.DataFrame:
-    return pd.concat([split.counts() for split in splits], ignore_index=True)
-
-
 def class_counts(splits: Sequence[Split]) -> pd.DataFrame:
     sites = splits[0].sites
     label = sites.target[sites.rows].astype(int) * len(ROLES)
@@ -92,7 +88,7 @@ def fold_tables(splits: Sequence[Split]) -> dict[str, Callable[[], Pieces]]:
     return {
         "table.csv": lambda: [clean_table(splits[0].sites)],
         "folds.csv": lambda: fold_rows(splits),
-        "fold_counts.csv": lambda: [fold_counts(splits)],
+        "fold_counts.csv": lambda: [pd.concat(split.counts() for split in splits)],
     }
 
 

@@ -3,8 +3,8 @@
 import datetime as dt
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -97,7 +97,7 @@ class Records:
     how: tuple[str, ...] = ()
     crs: str | None = None
     separator: str | None = None
-    other_names: Sequence[str] = field(default=())
+    other_names: Sequence[str] = ()
 
 
 def mask_of(flags: pa.Array) -> Mask:
@@ -111,12 +111,6 @@ def tidy(text: str) -> str:
 
 def tidy_name(name: str) -> str:
     return " ".join(tidy(name).split())
-
-
-def map_distinct(text: pa.Array, change: Callable[[str], str | None]) -> pa.Array:
-    coded = text.dictionary_encode()
-    changed = [change(cell) for cell in coded.dictionary.to_pylist()]
-    return pa.array(changed, pa.large_string()).take(coded.indices)
 
 
 def text_column(text: pa.Array | pa.ChunkedArray, stored: Mask | None = None) -> Column:

@@ -8,18 +8,11 @@ from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading.refusals import check_bytes
 
 
-def pending_log(path: Path) -> Path | None:
-    """The write-ahead log in which a GeoPackage's latest edits stay while a program such as QGIS has it open."""
-    if path.suffix.lower() != ".gpkg":
-        return None
-    log = Path(f"{path.resolve()}-wal")
-    return log if log.is_file() and log.stat().st_size else None
-
-
 def file_bytes(path: Path) -> bytes:
     """What to read, or to keep a copy of. The file is left as it is."""
-    log = pending_log(path)
-    if log is None:
+    # A GeoPackage's latest edits stay in this write-ahead log while a program such as QGIS has it open.
+    log = Path(f"{path.resolve()}-wal")
+    if not (path.suffix.lower() == ".gpkg" and log.is_file() and log.stat().st_size):
         return path.read_bytes()
     check_bytes(log.stat().st_size)
     try:

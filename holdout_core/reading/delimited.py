@@ -5,15 +5,16 @@ import csv
 import io
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice, zip_longest
 
 import charset_normalizer
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from holdout_core.basics import limits
-from holdout_core.basics.arrays import Ints
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading.cells import Grid, text_column
 from holdout_core.reading.refusals import NOTE_LINES, check_shape, option
@@ -25,9 +26,6 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ":
 _TOP_RECORDS = 200
 _BATCH_RECORDS = 20_000
 _CELL_LIMIT = threading.Lock()
-
-# Some records: their columns, the line that each starts on, and the number of cells in each.
-_Batch = tuple[list[pa.Array | pa.ChunkedArray], Ints, Ints]
 
 
 def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
@@ -65,27 +63,20 @@ def read_grid(data: bytes, options: ReadOptions) -> Grid:
     if breaks > 5 * limits.MAX_ROWS or (b'"' not in data and b"\n\n" not in data):
         check_shape(breaks - 1, 1, NOTE_LINES)
 
-    batches: list[_Batch] = []
+    batches = []
     rows = width = 0
     for batch in _batches(data, separator):
         batches.append(batch)
-        rows, width = rows + len(batch[1]), max(width, len(batch[0]))
+        rows, width = rows + len(batch), max(width, pc.max(batch["width"]).as_py())
         if rows > limits.MAX_ROWS + NOTE_LINES:
-            rows += breaks - batch[1][-1]
+            rows += breaks - batch["line"][-1].as_py()
         check_shape(rows, width, NOTE_LINES)
     if not batches:
         raise HoldoutError("The file is empty: it has no rows. Check that it was saved in full.")
 
-    columns = []
-    for place in range(width):
-        chunks: list[pa.Array] = []
-        for cells, lines, _ in batches:
-            part = cells[place] if place < len(cells) else pa.nulls(len(lines), pa.string())
-            chunks += getattr(part, "chunks", [part])
-        columns.append(text_column(pa.chunked_array(chunks, pa.string())))
-    lines, widths = (np.concatenate([batch[field] for batch in batches]) for field in (1, 2))
+    lines, widths, *cells = pa.concat_tables(batches, promote_options="default").columns
     how = f"The file is {encoding} text, with {_SEPARATORS[separator]} between the cells."
-    return Grid(columns, lines, widths, (how,), separator)
+    return Grid([text_column(column) for column in cells], lines.to_numpy(), widths.to_numpy(), (how,), separator)
 
 
 def _separator(data: bytes) -> str:
@@ -95,17 +86,15 @@ def _separator(data: bytes) -> str:
     top = b"\n".join(data[:10_000].split(b"\n")[:30])
     middle = data[max(len(top), len(data) // 2) :][:10_000].split(b"\n")[1:-1][:30]
     sample = b"\n".join([top, *middle]).decode(errors="ignore")
-    try:
+    with suppress(clevercsv.Error):
         dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
-    except clevercsv.Error:
-        dialect = None
-    if dialect is None:
-        raise HoldoutError(f"It is not clear what separates the file's cells. Set {option('separator')}.")
-    # A file of one column has no separator.
-    return dialect.delimiter if dialect.delimiter in _SEPARATORS else ","
+        if dialect is not None:
+            # A file of one column has no separator.
+            return dialect.delimiter if dialect.delimiter in _SEPARATORS else ","
+    raise HoldoutError(f"It is not clear what separates the file's cells. Set {option('separator')}.")
 
 
-def _batches(data: bytes, separator: str) -> Iterator[_Batch]:
+def _batches(data: bytes, separator: str) -> Iterator[pa.Table]:
     """The top of the file, where titles are, record by record; then the rest at once, if it is regular."""
     stream = io.BytesIO(data)
     records = _records(stream, separator)
@@ -157,14 +146,16 @@ def _records(stream: io.BytesIO, separator: str) -> Iterator[tuple[int, list[str
         spanned.clear()
 
 
-def _batch(records: list[tuple[int, list[str]]]) -> _Batch:
+def _batch(records: list[tuple[int, list[str]]]) -> pa.Table:
+    """Some records: the line that each starts on, its number of cells, and then a column for each cell."""
     lines, rows = zip(*records, strict=True)
     widths = np.array([len(row) for row in rows])
     check_shape(len(rows), int(widths.max()), NOTE_LINES)
-    return [pa.array(cells, pa.string()) for cells in zip_longest(*rows)], np.array(lines), widths
+    columns = {str(place): pa.array(cells, pa.string()) for place, cells in enumerate(zip_longest(*rows))}
+    return pa.table({"line": lines, "width": widths} | columns)
 
 
-def _regular_batch(data: bytes, start: int, separator: str, width: int) -> _Batch | None:
+def _regular_batch(data: bytes, start: int, separator: str, width: int) -> pa.Table | None:
     """The rest of the file, if each of its lines is one record of this width."""
     last_line = data[data.rfind(b"\n", 0, -1) :]
     if separator == " " or data.find(f'{separator} "'.encode(), start) >= 0 or last_line.count(b'"') % 2:
@@ -181,5 +172,5 @@ def _regular_batch(data: bytes, start: int, separator: str, width: int) -> _Batc
         return None
     if len(table) != data.count(b"\n", start):
         return None
-    first = data.count(b"\n", 0, start) + 1
-    return table.columns, np.arange(first, first + len(table)), np.full(len(table), width)
+    lines = np.arange(len(table)) + data.count(b"\n", 0, start) + 1
+    return pa.table([lines, np.full(len(table), width), *table.columns], ["line", "width", *names])

@@ -3,6 +3,7 @@
 import json
 import struct
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -27,11 +28,9 @@ def frame_records(frame: pd.DataFrame) -> Records:
 
 def _series_column(series: pd.Series) -> Column:
     if series.dtype != object:
-        try:
+        with suppress(pa.ArrowException, TypeError):
             # A copy, so that later changes to the frame do not reach the table.
             return arrow_column(pa.array(series.copy(), from_pandas=True))
-        except (pa.ArrowException, TypeError):
-            pass
     return mixed_column(series.tolist())
 
 

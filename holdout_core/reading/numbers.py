@@ -56,14 +56,11 @@ class Numbers:
 
 
 def scan(column: Column, angles: bool = False) -> Scan:
-    """Plain cells are read by Arrow. Only the distinct texts among the rest are read one by one."""
+    """A column of text. Plain cells are read by Arrow. Only the distinct texts among the rest are read one by one."""
     size = len(column)
     marks, bounds = np.zeros(size, "U1"), np.zeros(size, "U1")
-    doubtful, words = np.zeros(size, bool), np.zeros(size, bool)
+    words = np.zeros(size, bool)
     units: dict[str, int] = {}
-    if column.is_numeric:
-        return Scan(_floats(column.cells), marks, doubtful, bounds, words, units)
-
     text = column.cells
     plain = mask_of(pc.match_substring_regex(text, _PLAIN))
     values = np.full(size, np.nan)
@@ -111,13 +108,17 @@ def read_numbers(
     angles: bool,
 ) -> Numbers:
     """`file_mark` gives the decimal mark of the file at large, if it has one, given the mark in doubt."""
+
+    def cell(row: int) -> str:
+        return f"{quoted(column.cells[row].as_py())} on {where(row)}"
+
     values = _clean_floats(column)
     below = above = np.zeros(len(column), bool)
     if values is None:
         cells = scan(column, angles)
-        _refuse_words(column, cells, name, where, angles)
+        _refuse_words(cells, name, cell, angles)
         values, below, above = cells.values, cells.bounds == "<", cells.bounds == ">"
-        grouped = _grouping_thousands(column, cells, name, where, options.decimal, file_mark)
+        grouped = _grouping_thousands(cells, name, cell, options.decimal, file_mark)
         values[grouped] = np.round(values[grouped] * 1000)
 
     named = [number.value for text in options.missing if (number := read_number(text)) and not number.bound]
@@ -150,32 +151,28 @@ def _clean_floats(column: Column) -> Floats | None:
         top = column.cells.slice(0, 500)
         _floats(top)
         points = pc.match_substring(top, ".").true_count
-        if points > pc.match_substring_regex(top, f"^[-+]?{DOUBTFUL}$").true_count:
-            return _floats(column.cells)
-        if not pc.match_substring(column.cells, ".").true_count:
+        doubtful = pc.match_substring_regex(top, f"^[-+]?{DOUBTFUL}$").true_count
+        if points > doubtful or not pc.match_substring(column.cells, ".").true_count:
             return _floats(column.cells)
     return None
 
 
-def _refuse_words(column: Column, cells: Scan, name: str, where: Where, angles: bool) -> None:
+def _refuse_words(cells: Scan, name: str, cell: Where, angles: bool) -> None:
     if cells.words.any():
         row, others = int(cells.words.argmax()), int(cells.words.sum()) - 1
         raise HoldoutError(
-            f'The column "{name}" has {quoted(column.cells[row].as_py())} on {where(row)}, which is not a '
-            f"{'coordinate' if angles else 'number'}"
+            f'The column "{name}" has {cell(row)}, which is not a {"coordinate" if angles else "number"}'
             + (f" (and {count(others, 'more such cell')})" if others else "")
             + f". Correct the cell, or list its text in {option('missing')}."
             + ("" if angles else f" If the column holds categories, list it in {option('text_columns')}.")
         )
     if len(cells.first_row_by_unit) > 1:
-        first, second = (
-            f"{quoted(column.cells[row].as_py())} on {where(row)}" for row in list(cells.first_row_by_unit.values())[:2]
-        )
+        first, second, *_ = map(cell, cells.first_row_by_unit.values())
         raise HoldoutError(f'The column "{name}" mixes units: {first} and {second}. Convert it to one unit.')
 
 
 def _grouping_thousands(
-    column: Column, cells: Scan, name: str, where: Where, decimal: str | None, file_mark: Callable[[str], str | None]
+    cells: Scan, name: str, cell: Where, decimal: str | None, file_mark: Callable[[str], str | None]
 ) -> Mask:
     """The doubtful cells whose mark groups thousands: by the user's word, the column's, or the file's."""
     if not cells.doubtful.any():
@@ -191,8 +188,7 @@ def _grouping_thousands(
             row = int((cells.doubtful & (cells.marks == in_doubt)).argmax())
             value = cells.values[row]
             raise HoldoutError(
-                f'The column "{name}" is ambiguous: {quoted(column.cells[row].as_py())} on {where(row)} '
-                f"could be {value * 1000:.0f} or {value:g}. "
+                f'The column "{name}" is ambiguous: {cell(row)} could be {value * 1000:.0f} or {value:g}. '
                 f'Set {option("decimal")} to the file\'s decimal mark, "." or ",".'
             )
     return cells.doubtful & (cells.marks != decimal)

@@ -16,17 +16,7 @@ from holdout_core.basics.arrays import Floats, Mask, evenly
 from holdout_core.basics.errors import HoldoutError, did_you_mean
 from holdout_core.basics.finding import Finding
 from holdout_core.basics.wording import listed
-from holdout_core.reading.cells import (
-    NO_LABEL,
-    NO_VALUE,
-    Column,
-    Records,
-    map_distinct,
-    mask_of,
-    tidy,
-    tidy_name,
-    unique_names,
-)
+from holdout_core.reading.cells import NO_LABEL, NO_VALUE, Column, Records, mask_of, tidy, tidy_name, unique_names
 from holdout_core.reading.dates import Dates, read_date, read_dates
 from holdout_core.reading.findings import detection_finding, no_data_finding
 from holdout_core.reading.numbers import Numbers, read_numbers, scan, shown_marks
@@ -210,7 +200,9 @@ def _among(text: pa.Array, lower_case: Iterable[str]) -> Mask:
 def _tidied(text: pa.Array) -> pa.Array:
     if not pc.string_is_ascii(text).false_count:
         return text
-    return map_distinct(text, lambda cell: tidy(cell) or None)
+    coded = text.dictionary_encode()
+    distinct = [tidy(cell) or None for cell in coded.dictionary.to_pylist()]
+    return pa.array(distinct, pa.large_string()).take(coded.indices)
 
 
 def _series(text: pa.Array) -> pd.Series:

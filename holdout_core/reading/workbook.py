@@ -2,17 +2,15 @@
 
 import re
 from io import BytesIO
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading.cells import Grid, mixed_column
 from holdout_core.reading.refusals import NOTE_LINES, candidates, check_shape, open_zip
 from holdout_core.reading.workbook_size import check_workbook
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CalamineWorkbook
 
 
 def sheet_names(data: bytes) -> list[str]:
@@ -43,27 +41,23 @@ def read_grid(data: bytes, wanted: str | None) -> Grid:
     return Grid(columns, np.arange(sheet.height) + sheet.start[0] + 1, how=tuple(how))
 
 
-def _open(data: bytes) -> "CalamineWorkbook":
-    from python_calamine import CalamineWorkbook
-
+def _open(data: bytes) -> CalamineWorkbook:
     if data.startswith(b"PK"):
         check_workbook(data)
     return CalamineWorkbook.from_filelike(BytesIO(data))
 
 
-def _visible_first(book: "CalamineWorkbook") -> list[str]:
-    from python_calamine import SheetTypeEnum, SheetVisibleEnum
-
+def _visible_first(book: CalamineWorkbook) -> list[str]:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     return [sheet.name for sheet in sorted(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)]
 
 
-def _has_numbers(sheet: "CalamineSheet") -> bool:
+def _has_numbers(sheet: CalamineSheet) -> bool:
     rows = sheet.to_python(nrows=50)
     return any(sum(bool(re.search("[0-9]", str(cell)[:4])) for cell in row) >= 2 for row in rows)
 
 
-def _fill_merged(rows: list[list[Any]], sheet: "CalamineSheet") -> int:
+def _fill_merged(rows: list[list[Any]], sheet: CalamineSheet) -> int:
     """A cell merged down a column, such as a well's name beside its depths, holds for each of those rows."""
     top, left = sheet.start or (0, 0)
     filled = 0

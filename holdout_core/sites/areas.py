@@ -96,17 +96,15 @@ def shapes_in_file(path: Path, ground: Ground, options: ReadOptions) -> tuple[Sh
     shapes = read_shapes(path, options)
     if shapes is None:
         return None
-    geometries = list(shapes.geometries)
-    if shapes.crs and not ground.is_local and not ground.same_as(source := ground.in_crs(shapes.crs)):
+    found = tuple(Shape(name=name, wkt=each.wkt) for name, each in zip(shapes.names, shapes.geometries, strict=True))
+    if not shapes.crs or ground.is_local or ground.same_as(source := ground.in_crs(shapes.crs)):
+        return found
+    return tuple(_moved(shape, source, ground) for shape in found)
 
-        def move(xy: Floats) -> Floats:
-            return np.column_stack(ground.from_lonlat(*source.lonlat(*xy.T)))
 
-        own = [
-            area_of(Shape(name=n, wkt=g.wkt), source).geometry for n, g in zip(shapes.names, geometries, strict=True)
-        ]
-        geometries = [shapely.transform(shapely.segmentize(g, g.length / 200), move) for g in own]
-    return tuple(
-        Shape(name=name, wkt=shapely.to_wkt(geometry, rounding_precision=-1))
-        for name, geometry in zip(shapes.names, geometries, strict=True)
-    )
+def _moved(shape: Shape, source: Ground, ground: Ground) -> Shape:
+    """An edge that is straight in one CRS bends in another, so it is cut into pieces first."""
+    geometry = area_of(shape, source).geometry
+    dense = shapely.segmentize(geometry, geometry.length / 200)
+    moved = shapely.transform(dense, lambda xy: np.column_stack(ground.from_lonlat(*source.lonlat(*xy.T))))
+    return Shape(name=shape.name, wkt=moved.wkt)

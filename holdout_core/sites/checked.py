@@ -228,9 +228,8 @@ def categories(table: Table, name: str) -> pd.Series:
     if table.kind(name) != "number":
         return table.labels(name)
     codes, values = pd.factorize(table.numbers(name))
-    return pd.Series(pd.Categorical.from_codes(codes, [repr(v).removesuffix(".0") for v in values.tolist()])).astype(
-        "str"
-    )
+    labels = [repr(value).removesuffix(".0") for value in values.tolist()]
+    return pd.Series(pd.Categorical.from_codes(codes, labels)).astype("str")
 
 
 def lines_of(table: Table, rows: Ints) -> str:

@@ -5,7 +5,7 @@ A *point* is three numbers in kilometres: geocentric on the WGS 84 ellipsoid, or
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -35,14 +35,12 @@ def _offline() -> Iterator[None]:
     The setting belongs to the calling program, so it is put back.
     """
     with _NETWORK_SETTING:
-        if not network.is_network_enabled():
-            yield
-            return
+        was_enabled = network.is_network_enabled()
         network.set_network_enabled(False)
         try:
             yield
         finally:
-            network.set_network_enabled(True)
+            network.set_network_enabled(was_enabled)
 
 
 @dataclass(frozen=True)
@@ -99,13 +97,11 @@ class Ground:
 
     @cached_property
     def _to_lonlat(self) -> Transformer:
-        try:
+        with suppress(ProjError, ValueError):
             crs = CRS(self.crs)
             if crs.is_geographic or crs.is_projected:
                 with _offline():
                     return _operation_at(Transformer.from_crs(crs, "EPSG:4326", always_xy=True), self.anchor)
-        except (ProjError, ValueError):
-            pass
         raise HoldoutError(
             f'The CRS "{self.crs}" is not a known map CRS. Give a code such as "EPSG:4326", or "km", "m" or '
             '"ft" for a local grid. `holdout crs WORDS` finds one by name.'

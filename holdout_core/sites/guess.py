@@ -77,7 +77,7 @@ def guess_columns(table: Table) -> Guess:
     site = _site(sample, rest, words, xy)
     dated = [name for name in rest if _is_dated(table, name, words[name])]
     dated.sort(key=lambda name: (table.kind(name) != "date", not words[name] <= _DATE | _PERIOD))
-    time = next((name for name in dated if _reads(table.dates, name) and _varies(sample, name)), None)
+    time = next((name for name in dated if _reads(table.dates, name) and sample.labels(name).nunique() > 1), None)
 
     usable = [name for name in rest if name != site and name not in dated]
     usable = [name for name in usable if _is_measure(sample, name, words[name], site)]
@@ -104,10 +104,6 @@ def _reads(read: Callable[[str], object], name: str) -> bool:
     except HoldoutError:
         return False
     return True
-
-
-def _varies(table: Table, name: str) -> bool:
-    return table.labels(name).nunique() > 1
 
 
 def _points(table: Table, x: str, y: str) -> Floats | None:

@@ -25,9 +25,8 @@ def metric_for(classes: int) -> Metric:
     """`classes` is 0 for a target of numbers."""
     if not classes:
         return Metric("rmse", "RMSE", 0.5, np.inf, ("mae", "rmse", "bias", "r2"))
-    return Metric(
-        "brier", "Brier score", 1, 1 if classes == 2 else 2, ("accuracy", "balanced_accuracy", "auc", "brier")
-    )
+    worst = 1 if classes == 2 else 2
+    return Metric("brier", "Brier score", 1, worst, ("accuracy", "balanced_accuracy", "auc", "brier"))
 
 
 def squared_loss(predicted: Floats, observed: Floats) -> Floats:

@@ -83,11 +83,7 @@ def left_to_lock(study: Study, lock: "Lock", deployed: bool) -> dict[str, Any]:
     if not holdout.buffers_km:
         found["buffers_km"] = (*widths_km, holdout.headline.buffer_km) if holdout.headline else widths_km
     old = lock.holdout.headline
-    if (
-        not holdout.headline
-        and old
-        and old.design in designs
-        and old.buffer_km in designs[old.design].widths(widths_km)
-    ):
+    still_planned = old and old.design in designs and old.buffer_km in designs[old.design].widths(widths_km)
+    if still_planned and not holdout.headline:
         found["headline"] = old
     return found

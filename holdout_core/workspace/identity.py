@@ -57,10 +57,7 @@ def folds_key(split: Split) -> str:
 def deployment_key(deployment: Deployment | None) -> str:
     if deployment is None:
         return ""
-    placed = deployment.points is not None and deployment.kind != "among"
-    where = (
-        int(_row_hashes(*deployment.points.round(4).T).sum())
-        if placed and deployment.points is not None
-        else deployment.words
-    )
+    if deployment.points is None or deployment.kind == "among":
+        return _short(f"{deployment.kind} {deployment.words}".encode())
+    where = int(_row_hashes(*deployment.points.round(4).T).sum())
     return _short(f"{deployment.kind} {where}".encode())

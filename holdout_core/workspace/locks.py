@@ -6,15 +6,7 @@ from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    AwareDatetime,
-    BaseModel,
-    ConfigDict,
-    StringConstraints,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+from pydantic import AwareDatetime, BaseModel, StringConstraints, ValidationError, field_validator, model_validator
 
 from holdout_core.basics import wording
 from holdout_core.basics.errors import HoldoutError
@@ -37,10 +29,8 @@ Key = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{16,32}$")]
 _NOT_RECORDED = "not recorded"
 
 
-class Attempt(BaseModel):
+class Attempt(BaseModel, frozen=True):
     """A model and feature set whose headline score was seen."""
-
-    model_config = ConfigDict(frozen=True)
 
     time: AwareDatetime
     lock: Key
@@ -57,9 +47,7 @@ class Attempt(BaseModel):
         return same_model and self.settled and not other.settled
 
 
-class Lock(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Lock(BaseModel, frozen=True):
     format: Literal[1] = 1
     id: Key
     data_key: Key
@@ -125,9 +113,8 @@ def history(workspace: Workspace, key: str) -> list[Lock]:
 
 
 def save(workspace: Workspace, lock: Lock) -> Lock:
-    write_whole(
-        workspace.locks(lock.data_key) / f"{lock.id}.json", lock.model_dump_json(indent=1, exclude_none=True).encode()
-    )
+    path = workspace.locks(lock.data_key) / f"{lock.id}.json"
+    write_whole(path, lock.model_dump_json(indent=1, exclude_none=True).encode())
     return lock
 
 

@@ -14,7 +14,7 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from holdout_core.basics.errors import HoldoutError
-from holdout_core.basics.files import staged, write_whole, writing
+from holdout_core.basics.files import staged, write_whole
 from holdout_core.settings import changed, validated
 from holdout_core.study import Study, paths_in, study_settings, with_paths
 from holdout_core.study.plan import Plan
@@ -195,5 +195,4 @@ def delete(stored: Stored) -> None:
             stored.folder.rename(scratch)
         in_use = {key for other in stored_studies(workspace) for key in other.data_keys}
         for key in set(stored.data_keys) - in_use:
-            with writing(workspace.root):
-                shutil.rmtree(workspace.fits(key), ignore_errors=True)
+            shutil.rmtree(workspace.fits(key), ignore_errors=True)

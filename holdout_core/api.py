@@ -1,6 +1,7 @@
 """The Python door to the one path."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -14,7 +15,7 @@ from holdout_core.models.own import OwnModel
 from holdout_core.reading import table_from_frame
 from holdout_core.result import Result
 from holdout_core.run import model_of, plan_study, run_plan
-from holdout_core.settings import Data, validated
+from holdout_core.settings import Data, Holdout, ModelSettings, Section, validated
 from holdout_core.sites.checked import check_sites, open_table
 from holdout_core.sites.deployment import at_planned_sites
 from holdout_core.study import Study, read_study, with_paths
@@ -96,14 +97,14 @@ def plan_folds(source: Source, *, deployment: Source | Mapping[str, Any] | None 
 
 def _in_sections(settings: dict[str, Any]) -> dict[str, Any]:
     """Flat keywords -> the tables of a study."""
-    sections = {name: Study.model_fields[name].annotation for name in ("holdout", "model")}
+    sections: dict[str, type[Section]] = {"holdout": Holdout, "model": ModelSettings, "data": Data}
+    home = {key: name for name, section in sections.items() for key in section.model_fields}
     given: dict[str, Any] = {"data": {}, "holdout": {}, "model": {}, "designs": settings.pop("designs", {})}
-    home = {key: name for name, section in sections.items() if section for key in section.model_fields}
     for key, value in settings.items():
-        if key not in home and key not in Data.model_fields:
-            raise HoldoutError(f'"{key}" is not a setting. {did_you_mean(key, [*home, *Data.model_fields, "designs"])}')
+        if key not in home:
+            raise HoldoutError(f'"{key}" is not a setting. {did_you_mean(key, [*home, "designs"])}')
         if value is not None:
-            given[home.get(key, "data")][key] = value
+            given[home[key]][key] = value
     return given
 
 
@@ -172,21 +173,15 @@ def buffered_region_split(
     frame = pd.DataFrame(rows, columns=["id", "x", "y"], dtype=object)
     frame["id"] = ["" if pd.isna(each) is True else str(each) for each in ids]
     disc = {"x": center_km[0], "y": center_km[1], "radius_km": test_radius_km}
-    study = validated(
-        Study,
-        {
-            "data": {"x": "x", "y": "y", "crs": "km", "site": "id"},
-            "holdout": {"buffers_km": [buffer_km], "headline": {"design": "region", "buffer_km": buffer_km}},
-            "designs": {"region": {"kind": "discs", "regions": [disc]}},
-        },
-    )
+    data = Data(x="x", y="y", crs="km", site="id")
+    holdout = {"buffers_km": [buffer_km], "headline": {"design": "region", "buffer_km": buffer_km}}
+    designs = {"region": {"kind": "discs", "regions": [disc]}}
+    study = validated(Study, {"data": data, "holdout": holdout, "designs": designs})
     sites = check_sites(table_from_frame(frame.infer_objects()), study.data)
     if len(sites.rows) < len(rows):
         raise HoldoutError("A row has a blank ID or coordinate. Fill it in, or leave the row out.")
     fold = make_plan(study, sites, None).headline.folds[0]
     if not fold.feasible:
         raise HoldoutError(f"This region has {fold.reason}. Change its centre, radius or buffer.")
-    train, gap, test = (
-        [each for each, own in zip(ids, fold.roles, strict=True) if own == role] for role in (TRAIN, BUFFER, TEST)
-    )
+    train, gap, test = (list(compress(ids, fold.roles == role)) for role in (TRAIN, BUFFER, TEST))
     return train, gap, test

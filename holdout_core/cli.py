@@ -33,11 +33,10 @@ def dashboard(
     if version:
         print(__version__)
         raise typer.Exit
-    if context.invoked_subcommand:
-        return
-    from holdout_core.dashboard.launch import launch
+    if not context.invoked_subcommand:
+        from holdout_core.dashboard.launch import launch
 
-    launch(port, browser, host)
+        launch(port, browser, host)
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -37,17 +38,9 @@ plan = result.plan
 files = result_files(result, lambda path: Path(path.name))
 
 
-def download(label: str, name: str, write: Writer, primary: bool = False, disabled: bool = False) -> None:
+def download(label: str, name: str, write: Writer, **options: Any) -> None:
     """The file is made only when the button is pressed."""
-    st.download_button(
-        label,
-        partial(as_bytes, write),
-        name,
-        disabled=disabled,
-        on_click="ignore",
-        type="primary" if primary else "secondary",
-        icon=":material/download:",
-    )
+    st.download_button(label, partial(as_bytes, write), name, on_click="ignore", icon=":material/download:", **options)
 
 
 callout(f"{result.verdict} large", sentences.verdict_sentence(result))
@@ -66,7 +59,7 @@ with report:
     st.subheader("For stakeholders")
     say("The verdict, the story and a reviewer's record, in one page that opens offline and prints.", "quiet")
     st.space("stretch")
-    download("Report", "report.html", files["report.html"], primary=True)
+    download("Report", "report.html", files["report.html"], type="primary")
 with folds:
     st.subheader("For your own model")
     labels = [tables.split_label(plan, split) for split in plan.splits]

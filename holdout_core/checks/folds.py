@@ -49,13 +49,10 @@ def shared_site(plan: Plan) -> Iterator[Flaw]:
     if not isinstance(plan.headline.kind, Given):
         return
     site, place = plan.sites.site, plan.sites.place
-    shared = {
-        name
-        for fold in plan.headline.feasible
-        for name in site[fold.test][
-            np.isin(site[fold.test], site[fold.train]) | np.isin(place[fold.test], place[fold.train])
-        ]
-    }
+    shared: set[int] = set()
+    for fold in plan.headline.feasible:
+        also_trains = np.isin(site[fold.test], site[fold.train]) | np.isin(place[fold.test], place[fold.train])
+        shared.update(site[fold.test][also_trains])
     if shared:
         yield Flaw(
             f"The given folds test and train at the same site or place: {count(len(shared), 'site')} "
@@ -84,12 +81,8 @@ def infeasible_folds(plan: Plan) -> Iterator[Flaw]:
             message = f"In {design}, not scored at any width: {listed(dict.fromkeys(never))}."
             yield Flaw(message, remedy)
         for split in splits:
-            if split.lost:
-                message = (
-                    f"{split.label} leaves no training rows for {listed(dict.fromkeys(split.lost))}, so it has "
-                    "no pooled score."
-                )
-                yield Flaw(message, remedy)
+            if lost := listed(dict.fromkeys(split.lost)):
+                yield Flaw(f"{split.label} leaves no training rows for {lost}, so it has no pooled score.", remedy)
     if not plan.headline.has_score:
         message = f"The headline, {plan.headline.label}, has no score."
         yield Flaw(message, "Choose a headline whose folds all keep training rows.", level="hold")
@@ -167,11 +160,10 @@ def unknown_labels(plan: Plan) -> Iterator[Flaw]:
     for name, values in zip(features.names, features.values.T, strict=True):
         if name not in features.levels:
             continue
-        label = np.nan_to_num(values, nan=-1).astype(int) + 1
+        label = np.nan_to_num(values, nan=-1).astype(int)
         unknown = np.zeros(len(sites), bool)
         for fold in plan.headline.feasible:
-            seen = np.bincount(label[fold.train], minlength=label.max() + 1) > 0
-            unknown[fold.test] |= ~seen[label[fold.test]] & (label[fold.test] > 0)
+            unknown[fold.test] |= (label[fold.test] >= 0) & ~np.isin(label[fold.test], label[fold.train])
         if unknown.any():
             yield Flaw(
                 f'In the headline, "{name}" has a label that training never saw for '

@@ -53,13 +53,10 @@ def leaked_features(sites: Sites, features: Features) -> Iterator[Flaw]:
 
 @check("prescaled-feature", "warn", "No feature looks prepared over all rows", "data")
 def prescaled_features(sites: Sites, features: Features) -> Iterator[Flaw]:
-    numbers = {
-        name: values
-        for name, values in zip(features.names, features.values.T, strict=True)
-        if name not in features.levels
-    }
-    signs = {name: _prescaled(values[np.isfinite(values)]) for name, values in numbers.items()}
-    scaled = [f'"{name}" ({sign})' for name, sign in signs.items() if sign]
+    scaled = []
+    for name, values in zip(features.names, features.values.T, strict=True):
+        if name not in features.levels and (sign := _prescaled(values[np.isfinite(values)])):
+            scaled.append(f'"{name}" ({sign})')
     if scaled:
         yield Flaw(
             f"These look prepared over all rows: {listed(scaled)}.",

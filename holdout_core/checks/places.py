@@ -20,6 +20,11 @@ def _marked(rows: Ints) -> tuple[int, ...]:
     return tuple(evenly(rows, 2000).tolist())
 
 
+def _at_rows(sites: Sites, rows: Ints, fault: str, remedy: str) -> Flaw:
+    """A fault of some rows, with their lines in the file and their marks on the map."""
+    return Flaw(f"{fault}: {count(len(rows), 'row')} ({lines_of(sites.table, rows)}).", remedy, _marked(rows))
+
+
 def _names(sites: Sites, rows: Ints) -> str:
     return listed(sites.site_names[np.unique(sites.site[rows])], most=3)
 
@@ -40,11 +45,8 @@ def coarse_coordinates(sites: Sites, features: Features) -> Iterator[Flaw]:
         coarse = sites.rows[is_multiple(x, 0.1) & is_multiple(y, 0.1) & ((x != 0) | (y != 0))]
         # A millionth of the rows would be this round by chance.
         if len(coarse) > 1e-4 * len(x):
-            message = (
-                "Coordinates rounded to a tenth of a degree (11 km), where the rest are fine: "
-                f"{count(len(coarse), 'row')} ({lines_of(sites.table, coarse)})."
-            )
-            yield Flaw(message, remedy, _marked(coarse))
+            fault = "Coordinates rounded to a tenth of a degree (11 km), where the rest are fine"
+            yield _at_rows(sites, coarse, fault, remedy)
 
 
 @check("coordinate-quality", "warn", "No site is at 0, 0 or far from the rest", "data")
@@ -52,20 +54,14 @@ def stray_places(sites: Sites, features: Features) -> Iterator[Flaw]:
     at_zero = sites.usable & (sites.x == 0) & (sites.y == 0) & (not sites.ground.is_local)
     remedy = "Correct those coordinates, or blank them to leave the rows out."
     if len(rows := np.flatnonzero(at_zero)):
-        message = (
-            f"At 0, 0, which usually means no position: {count(len(rows), 'row')} ({lines_of(sites.table, rows)})."
-        )
-        yield Flaw(message, remedy, _marked(rows))
+        yield _at_rows(sites, rows, "At 0, 0, which usually means no position", remedy)
     if len(sites.places) < 10:
         return
     from_middle = chord_km(sites.places, np.median(sites.places, axis=0))
     far = from_middle > 8 * np.quantile(from_middle, 0.9, method="lower")
     if len(rows := np.flatnonzero(far[sites.place] & sites.usable & ~at_zero)):
-        message = (
-            f"Far from all other sites, {distance(from_middle[far].min())} or more from their middle: "
-            f"{count(len(rows), 'row')} ({lines_of(sites.table, rows)})."
-        )
-        yield Flaw(message, remedy, _marked(rows))
+        fault = f"Far from all other sites, {distance(from_middle[far].min())} or more from their middle"
+        yield _at_rows(sites, rows, fault, remedy)
 
 
 @check("duplicate-sites", "warn", "No site is in two places, and no two are in one", "data")

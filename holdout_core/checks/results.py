@@ -28,10 +28,8 @@ def changed_after_scores(result: "Result") -> Iterator[Flaw]:
     message = f"The {what} changed after scores on this data were seen. Earlier locks: {listing}."
     if seen and not moved:
         message = f"The headline's test is as it was first locked, but other settings were also scored: {listing}."
-        yield Flaw(
-            message,
-            "Report the headline, whatever the others gave. The expected error draws on every design, so say so.",
-        )
+        remedy = "Report the headline, whatever the others gave. The expected error draws on every design, so say so."
+        yield Flaw(message, remedy)
     elif moved and not any(needs_reason(lock, other) for other in moved):
         message = f"The deployment was stated after scores on this data were seen. Earlier locks: {listing}."
         yield Flaw(message, "Report this headline, and the earlier scores too.")
@@ -54,10 +52,9 @@ def no_skill(result: "Result") -> Iterator[Flaw]:
     # Allowing for rounding, so that a model which is that guess does not pass by luck.
     if score.error >= score.baseline.error * (1 - 1e-9):
         yield Flaw(f"In {split.label}, the model has no skill: {scores}.", remedy)
-    elif (
-        gap_range(tested.loss, squared_loss(tested.no_skill, tested.observed), tested.weight, units_of(tested)).high
-        >= 1
-    ):
+        return
+    guess_loss = squared_loss(tested.no_skill, tested.observed)
+    if gap_range(tested.loss, guess_loss, tested.weight, units_of(tested)).high >= 1:
         message = f"In {split.label}, the model may have no skill: {scores}. Chance could explain that lead."
         yield Flaw(message, remedy, level="warn")
 

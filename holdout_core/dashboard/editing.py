@@ -35,9 +35,8 @@ def uses_location(study: Study) -> bool:
 
 def with_features(study: Study, features: list[str], location: bool) -> Study:
     place = [study.data.x, study.data.y]
-    return with_settings(
-        study, "data", features=[name for name in features if name not in place] + (place if location else [])
-    )
+    others = [name for name in features if name not in place]
+    return with_settings(study, "data", features=others + place if location else others)
 
 
 def with_design(study: Study, name: str, design: Design | None) -> Study:
@@ -90,10 +89,8 @@ def three_partitions(study: Study) -> Study:
 
 def district_columns(sites: Sites) -> list[str]:
     """The columns with few enough distinct values to be averaged by."""
-    most = max(2, len(sites.rows) // 5)
-    return [
-        name for name in group_columns(sites)[:100] if 2 <= sites.table.ids(name)[:20_000].nunique() <= min(most, 500)
-    ]
+    most = min(500, max(2, len(sites.rows) // 5))
+    return [name for name in group_columns(sites)[:100] if 2 <= sites.table.ids(name)[:20_000].nunique() <= most]
 
 
 def free_name(wanted: str, taken: Any) -> str:

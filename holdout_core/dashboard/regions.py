@@ -11,7 +11,7 @@ from pydantic import Field
 
 from holdout_core.basics.arrays import Floats
 from holdout_core.basics.errors import HoldoutError
-from holdout_core.dashboard.editing import with_design, with_design_settings
+from holdout_core.dashboard.editing import with_design_settings
 from holdout_core.designs.discs import Disc, Discs, centre_of, spread_evenly
 from holdout_core.designs.polygons import Polygons
 from holdout_core.settings import DeploymentSettings, Section, Shape, changed, validated
@@ -50,22 +50,17 @@ def handles(regions: tuple[Any, ...], sites: Sites) -> list[dict[str, Any]]:
     """Each region's outline on the map, and a circle's centre, for the pointer to take hold of."""
     projection, found = projection_of(sites), []
     for region in regions[:200]:
-        centre = sites.ground.points(region.x, region.y) if isinstance(region, Disc) else None
-        rings = (
-            area_of(region, sites.ground).outlines if centre is None else [sites.ground.ring(centre, region.radius_km)]
-        )
-        ring = projection.flatten(max(rings, key=len))
+        if isinstance(region, Disc):
+            centre = sites.ground.points(region.x, region.y)
+            ring, flat_centre = sites.ground.ring(centre, region.radius_km), projection.flatten(centre).tolist()
+        else:
+            ring, flat_centre = max(area_of(region, sites.ground).outlines, key=len), None
+        ring = projection.flatten(ring)
         # A region that was drawn under another CRS may be nowhere now. It stays in the table, to be mended.
         if not np.isfinite(ring).all():
             continue
         ring = shapely.get_coordinates(shapely.LineString(ring).simplify(np.ptp(ring, axis=0).max() / 1000))
-        found.append(
-            {
-                "name": region.name,
-                "ring": ring.tolist(),
-                "centre": None if centre is None else projection.flatten(centre).tolist(),
-            }
-        )
+        found.append({"name": region.name, "ring": ring.tolist(), "centre": flat_centre})
     return found
 
 
@@ -157,10 +152,6 @@ def with_discs_spread(study: Study, name: str, sites: Sites, count: int, radius_
     for disc in spread_evenly(sites, count, radius_km, study.holdout.seed):
         regions += (changed(disc, name=_new_name(regions)),)
     return with_regions(study, name, regions)
-
-
-def with_polygon_file(study: Study, name: str, sites: Sites, design: Polygons) -> Study:
-    return with_design(study, name, design.filled_in(sites))
 
 
 def region_table(regions: tuple[Any, ...], circles: bool) -> pd.DataFrame:

@@ -90,7 +90,4 @@ def spread_evenly(sites: Sites, count: int, radius_km: float, seed: int) -> tupl
     check_folds(count, len(sites.places), "distinct place")
     centres = k_means(sites.places, count, seed)[1]
     rows = sites.place_row[sites.ground.nearest(centres, sites.places)[1]]
-    return tuple(
-        Disc(name=str(number), x=sites.x[row], y=sites.y[row], radius_km=radius_km)
-        for number, row in enumerate(rows, start=1)
-    )
+    return with_names(tuple(Disc(x=sites.x[row], y=sites.y[row], radius_km=radius_km) for row in rows))

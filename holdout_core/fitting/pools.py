@@ -1,12 +1,13 @@
 """Where rounds run: in this process, on all cores, or on a Dask cluster."""
 
+import operator
 import os
 import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -20,10 +21,6 @@ from holdout_core.basics.errors import HoldoutError
 START_SECONDS = 1.2
 
 
-def _call(function: Callable[..., Any], *arguments: Any) -> Any:
-    return function(*arguments)
-
-
 def _at_once(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
     future: Future[Any] = Future()
     future.set_result(function(*arguments))
@@ -35,22 +32,18 @@ class Pool:
     workers: int = 1
     submit: Callable[..., Future[Any]] = _at_once
     # Computes a value that stays where the workers can reach it, and gives what to pass in its place.
-    keep: Callable[..., Any] = _call
+    keep: Callable[..., Any] = operator.call
 
 
 ON_THE_SPOT = Pool()
 
 
-@contextmanager
-def open_pool(work_seconds: float, scheduler: str | None) -> Iterator[Pool]:
+def open_pool(work_seconds: float, scheduler: str | None) -> AbstractContextManager[Pool]:
     if scheduler:
-        with _cluster(scheduler) as pool:
-            yield pool
-    elif work_seconds < 2 * START_SECONDS or cpu_count() == 1:
-        yield ON_THE_SPOT
-    else:
-        with _all_cores() as pool:
-            yield pool
+        return _cluster(scheduler)
+    if work_seconds < 2 * START_SECONDS or cpu_count() == 1:
+        return nullcontext(ON_THE_SPOT)
+    return _all_cores()
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar, Union
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic.functional_serializers import PlainSerializer
 from pydantic_core import ErrorDetails
 
 from holdout_core.basics.errors import HoldoutError, did_you_mean
@@ -49,7 +50,7 @@ def _possible_path(path: Path) -> Path:
 # Further than any two places on Earth are apart.
 LONGEST_KM = 40_000
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-File = Annotated[Path, AfterValidator(_possible_path)]
+File = Annotated[Path, AfterValidator(_possible_path), PlainSerializer(Path.as_posix)]
 Names = Annotated[tuple[Name, ...], AfterValidator(lambda names: tuple(dict.fromkeys(names)))]
 Width = Annotated[float, Field(ge=0, le=LONGEST_KM)]
 Length = Annotated[float, Field(gt=0, le=LONGEST_KM)]

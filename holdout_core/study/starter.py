@@ -62,7 +62,7 @@ trees = "auto"  # or a number
 
 def commented_study(data: Data) -> str:
     """The text of a study file."""
-    settings = data.model_dump(mode="json") | {"path": data.path.as_posix() if data.path else None}
+    settings = data.model_dump()
     lines = [
         "# These columns are guesses. Check them, then: holdout run study.toml --out results",
         "format = 1",

@@ -64,14 +64,8 @@ def study_settings(study: Study, every_default: bool = True) -> dict[str, Any]:
     settings = study.model_dump(exclude_none=True, exclude_unset=not every_default)
     for name, design in study.designs.items():
         settings["designs"][name] = {"kind": design.kind, **settings["designs"][name]}
-    return {"format": study.format, **_plain(settings)}
+    return {"format": study.format, **settings}
 
 
 def study_toml(study: Study) -> str:
     return tomli_w.dumps(study_settings(study))
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(inner) for key, inner in value.items()}
-    return value.as_posix() if isinstance(value, Path) else value

@@ -1,6 +1,7 @@
 """Asking where the model will be used."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -22,6 +23,10 @@ _CHOICES = {
     "planned": "At planned sites",
     "distance": "In a new area, some way off",
 }
+_FILES = {
+    "area": "A polygon file",
+    "planned": "A table with the same coordinate columns, and the features if you know them",
+}
 
 
 def file_box(controls: Controls, label: str, change: Callable[[Study, Path, str | None], Study]) -> None:
@@ -33,13 +38,8 @@ def file_box(controls: Controls, label: str, change: Callable[[Study, Path, str 
         st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
         sheet = st.session_state[f"{label}-sheet"].strip() or None
         if file:
-            attempt(
-                studies.revise_with_file,
-                controls.stored,
-                file.name,
-                file.getvalue(),
-                lambda study, path: change(study, path, sheet),
-            )
+            revise = partial(studies.revise_with_file, controls.stored, file.name, file.getvalue())
+            attempt(revise, lambda study, path: change(study, path, sheet))
 
     st.text_input("Sheet or layer, if the file has several", key=f"{label}-sheet", placeholder="The first that fits")
     st.file_uploader(label, type=SUFFIXES, key=key, on_change=take, disabled=controls.locked)
@@ -89,15 +89,9 @@ def ask_deployment(controls: Controls, sites: Sites, placed: Deployment | None) 
                 width=130,
                 disabled=locked,
             )
-        elif choice in ("area", "planned"):
+        elif choice in _FILES:
             with st.popover("File", icon=":material/upload:", disabled=locked):
-                file_box(
-                    controls,
-                    "A polygon file"
-                    if choice == "area"
-                    else "A table with the same coordinate columns, and the features if you know them",
-                    from_file,
-                )
+                file_box(controls, _FILES[choice], from_file)
                 if choice == "area":
                     controls.bound(
                         st.text_input,

@@ -1,5 +1,6 @@
 """The settings of the design on show, and adding or removing designs."""
 
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -96,18 +97,16 @@ def design_settings(controls: Controls, name: str, sites: Sites) -> None:
 def _regions(controls: Controls, name: str, sites: Sites) -> None:
     study = controls.stored.study
     regions, circles = editing.regions_of(study, name, sites), isinstance(study.designs[name], Discs)
+
+    def from_file(study: Study, path: Path, sheet: str | None) -> Study:
+        return with_design(study, name, Polygons(path=path, sheet=sheet).filled_in(sites))
+
     with st.container(horizontal=True):
         if circles:
             _quick_circles(controls, name, sites, regions)
         else:
             with st.popover("From a file", icon=":material/upload:", disabled=controls.locked):
-                file_box(
-                    controls,
-                    "Polygons",
-                    lambda study, path, sheet: editing.with_polygon_file(
-                        study, name, sites, Polygons(path=path, sheet=sheet)
-                    ),
-                )
+                file_box(controls, "Polygons", from_file)
 
     table = editing.region_table(regions, circles)
     columns = st.column_config

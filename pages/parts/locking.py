@@ -29,11 +29,6 @@ SIZE_CONTROL = Control(
 )
 
 
-def _moves_a_seen_test(controls: Controls, plan: Plan) -> bool:
-    earlier = locks.history(controls.stored.workspace, data_key(plan.sites))
-    return not controls.locked and any(lock.seen_at and needs_reason(locks.proposed(plan), lock) for lock in earlier)
-
-
 def ask_reason(controls: Controls) -> None:
     controls.settings("holdout", Control("reason", "Why did the test change? A reason lifts that hold."))
 
@@ -48,11 +43,12 @@ def before_the_lock(controls: Controls, plan: Plan) -> None:
 
 def _coming_holds(controls: Controls, plan: Plan) -> None:
     holds = [finding for finding in plan_findings(plan) if finding.level == "hold"]
-    moved = _moves_a_seen_test(controls, plan)
+    earlier = locks.history(controls.stored.workspace, data_key(plan.sites))
+    moved = any(lock.seen_at and needs_reason(locks.proposed(plan), lock) for lock in earlier)
     if not holds and not moved:
         return
-    label = "Will be on hold" if holds or not plan.study.holdout.reason.strip() else "Reason given"
-    with st.popover(f":red[{label}]" if "hold" in label else label, icon=":material/warning:"):
+    label = ":red[Will be on hold]" if holds or not plan.study.holdout.reason.strip() else "Reason given"
+    with st.popover(label, icon=":material/warning:"):
         show_findings(holds)
         if moved:
             callout("warn", "Scores on this data have been seen, and this headline is another test.")
@@ -96,12 +92,8 @@ def _headline(controls: Controls, plan: Plan) -> None:
     labels = {(split.design, split.buffer_km): split.label + (mark if split is best else "") for split in plan.splits}
 
     def choose(study: Study, key: tuple[str, float]) -> Study:
-        return with_settings(
-            study,
-            "holdout",
-            buffers_km=plan.study.holdout.buffers_km,
-            headline=Headline(design=key[0], buffer_km=key[1]),
-        )
+        headline = Headline(design=key[0], buffer_km=key[1])
+        return with_settings(study, "holdout", buffers_km=plan.study.holdout.buffers_km, headline=headline)
 
     say("Headline to report", "strong fit")
     controls.bound(
@@ -133,14 +125,13 @@ def lock_bar(controls: Controls, sites: Sites, plan: Plan | None, lacking: str) 
     with st.bottom, st.container(horizontal=True, vertical_alignment="center"):
         if plan and not lacking:
             _headline(controls, plan)
-        said = (
-            "Locked: the test cannot change."
-            if controls.locked
-            else lacking or (plan and cost_sentence(*cost_of(plan)))
-        )
-        say(said or "", "quiet")
-        if plan and not lacking and not controls.locked:
+        if controls.locked:
+            say("Locked: the test cannot change.", "quiet")
+        elif plan and not lacking:
+            say(cost_sentence(*cost_of(plan)), "quiet")
             _coming_holds(controls, plan)
+        else:
+            say(lacking, "quiet")
         with st.popover("Options"):
             _options(controls, sites)
         if not controls.locked:

@@ -9,32 +9,25 @@ from holdout_core.dashboard.editing import uses_location, with_features, with_ro
 from holdout_core.reading import Table
 from holdout_core.settings.controls import Choice, Control, Number
 from holdout_core.sites.coordinates import crs_name, find_crs
-from holdout_core.study import Study
 from holdout_core.workspace.coverage import covers
 from pages.parts.session import Controls
 from pages.parts.text import say
 
 
-def _set_role(role: str, study: Study, column: str | None) -> Study:
-    return with_role(study, role, column)
-
-
 def column_roles(controls: Controls, table: Table) -> None:
-    study, locked = controls.stored.study, controls.locked
+    study = controls.stored.study
     data = study.data
 
     def role(label: str, name: str, **options: Any) -> None:
-        value = getattr(data, name)
-        optional: dict[str, Any] = {} if name in ("x", "y") else {"index": None, "placeholder": "No column"}
-        value = value if value in table.names else None
+        if name not in ("x", "y"):
+            options |= {"index": None, "placeholder": "No column"}
         controls.bound(
             st.selectbox,
             label,
-            value,
-            partial(_set_role, name),
+            getattr(data, name) if getattr(data, name) in table.names else None,
+            lambda study, column: with_role(study, name, column),
             options=table.names,
-            disabled=locked and covers("data", name),
-            **optional,
+            disabled=controls.locked and covers("data", name),
             **options,
         )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
 
@@ -55,7 +55,7 @@ def enter() -> tuple[Workspace, Stored | None]:
     return workspace, stored
 
 
-def nothing_yet(title: str, why: str, page: str, link: str) -> None:
+def nothing_yet(title: str, why: str, page: str, link: str) -> NoReturn:
     st.title(title)
     say(why)
     st.page_link(f"pages/{page}.py", label=link, icon=":material/arrow_forward:")
@@ -67,7 +67,6 @@ def open_study(title: str) -> Stored:
     stored = enter()[1]
     if stored is None:
         nothing_yet(title, "No sites are open yet.", "sites", "Upload a table or open a demo")
-    assert stored
     return stored
 
 

@@ -40,10 +40,10 @@ def take_uploads(workspace: Workspace, uploads: Mapping[str, bytes], read: ReadO
     [(name, content)] = uploads.items()
     if bundle.is_bundle(content):
         return bundle.unpack(content, workspace)
+    name = plain_name(name)
     with on_disk(workspace, uploads) as paths:
-        data, _ = guessed_data(read_table(paths[plain_name(name)], read), Path(plain_name(name)), read)
-    study = Study(data=data, designs=first_designs())
-    return studies.create(workspace, plain_name(name), study, {Path(plain_name(name)): content})
+        data, _ = guessed_data(read_table(paths[name], read), Path(name), read)
+    return studies.create(workspace, name, Study(data=data, designs=first_designs()), {Path(name): content})
 
 
 def _take_study(workspace: Workspace, study: Study, uploads: Mapping[str, bytes]) -> Stored:

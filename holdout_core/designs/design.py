@@ -94,16 +94,12 @@ class FoldsOrShare(Design):
 
     folds: Folds | None = None
     test_share: Share | None = None
+    one_of: ClassVar = [("folds", "test_share")]
 
     @model_validator(mode="before")
     @classmethod
     def _five_folds(cls, given: Any) -> Any:
         return {"folds": 5, **given} if isinstance(given, dict) and "test_share" not in given else given
-
-    @model_validator(mode="after")
-    def _not_both(self) -> Self:
-        self._one_of("folds", "test_share")
-        return self
 
     @property
     def is_random(self) -> bool:

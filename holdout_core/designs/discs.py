@@ -1,10 +1,10 @@
 """Circles: drawn, picked, typed, or spread evenly over the sites."""
 
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator
 
 from holdout_core.basics.arrays import Floats
 from holdout_core.basics.errors import HoldoutError
@@ -30,12 +30,7 @@ class Discs(Design):
     count: Count | None = None
     radius_km: Length | None = None
     title: ClassVar[str] = "circles"
-
-    @model_validator(mode="after")
-    def _listed_or_spread(self) -> Self:
-        self._one_of("regions", "count")
-        self._one_of("regions", "radius_km")
-        return self
+    one_of: ClassVar = [("regions", "count"), ("regions", "radius_km")]
 
     @classmethod
     def offers(cls) -> list[Offer]:

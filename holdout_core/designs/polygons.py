@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 import shapely
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator
 
 from holdout_core.basics.arrays import Floats, Mask
 from holdout_core.basics.errors import HoldoutError
@@ -25,11 +25,7 @@ class Polygons(Design):
     sheet: Name | None = None  # the file's layer or sheet
     regions: Annotated[tuple[Shape, ...], AfterValidator(with_names)] | None = None
     title: ClassVar[str] = "shapes"
-
-    @model_validator(mode="after")
-    def _file_or_inline(self) -> Self:
-        self._one_of("path", "regions")
-        return self
+    one_of: ClassVar = [("path", "regions")]
 
     @classmethod
     def offers(cls) -> list[Offer]:

@@ -111,7 +111,7 @@ class Fitter(ExitStack):
         from holdout_core.fitting import work
 
         if problem not in self._sent:
-            self._sent[problem] = self._pool.keep(lambda sent: sent, problem)
+            self._sent[problem] = self._pool.keep(_itself, problem)
         prepared = self._prepared.get(fit) or self._pool.keep(work.prepare, self._sent[problem], fit.train, fit.predict)
         fits_in_memory = (len(self._prepared) + 1) * problem.features.values.nbytes / 2 <= _KEPT_BYTES
         if fits_in_memory and len(problem.model.rounds) > 1:
@@ -148,3 +148,7 @@ class Fitter(ExitStack):
 
 def _key(fit: Fit, number: int) -> str:
     return f"{fit.key}-{number}-{fit.problem.model.rounds[number]}"
+
+
+def _itself(value: Any) -> Any:
+    return value

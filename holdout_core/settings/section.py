@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, Union
+from typing import Annotated, Any, ClassVar, Self, TypeVar, Union
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 from pydantic.functional_serializers import PlainSerializer
@@ -17,6 +17,7 @@ class Section(BaseModel):
     """Frozen and hashable, so that work can be cached by its settings."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+    one_of: ClassVar[list[tuple[str, ...]]] = []  # sets of keys, of each of which exactly one must be given
 
     @model_validator(mode="before")
     @classmethod
@@ -26,12 +27,15 @@ class Section(BaseModel):
                 raise ValueError(f'"{key}" is not a key here. {did_you_mean(str(key), cls.model_fields)}')
         return given
 
-    def _one_of(self, *keys: str, required: bool = True) -> None:
-        given = [key for key in keys if getattr(self, key) not in (None, False)]
-        if len(given) > 1:
-            raise ValueError(f"{' and '.join(given)} cannot go together. Keep one")
-        if required and not given:
-            raise ValueError(f"give one of {', '.join(keys)}")
+    @model_validator(mode="after")
+    def _one_of_each(self) -> Self:
+        for keys in self.one_of:
+            given = [key for key in keys if getattr(self, key) not in (None, False)]
+            if len(given) > 1:
+                raise ValueError(f"{' and '.join(given)} cannot go together. Keep one")
+            if not given:
+                raise ValueError(f"give one of {', '.join(keys)}")
+        return self
 
 
 def _tidy_widths(widths: tuple[float, ...]) -> tuple[float, ...]:

@@ -1,9 +1,9 @@
 """The tables [data], [deployment], [holdout] and [model]."""
 
 from datetime import date
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from holdout_core.basics.limits import MAX_TREES
 from holdout_core.settings.read_options import ReadOptions
@@ -39,11 +39,7 @@ class DeploymentSettings(Section):
     among_sites: bool = False
     truth: Name | None = None
     read: ReadOptions = ReadOptions()
-
-    @model_validator(mode="after")
-    def _one_place(self) -> Self:
-        self._one_of("path", "area", "distance_km", "among_sites")
-        return self
+    one_of: ClassVar = [("path", "area", "distance_km", "among_sites")]
 
 
 class Headline(Section):
@@ -74,8 +70,4 @@ class Shape(Section):
     name: Name | None = None
     points: Corners | None = None
     wkt: str | None = None
-
-    @model_validator(mode="after")
-    def _one_form(self) -> Self:
-        self._one_of("points", "wkt")
-        return self
+    one_of: ClassVar = [("points", "wkt")]

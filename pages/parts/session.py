@@ -26,12 +26,8 @@ def open_studies() -> OpenStudies:
     return OpenStudies()
 
 
-def _remembered(name: str) -> str:
-    """Kept in the address, to outlive a reload, and in the session, to outlive a change of page."""
-    return st.query_params.get(name) or st.session_state.get(f"kept_{name}", "")
-
-
 def remember(name: str, value: str) -> None:
+    """Kept in the address, to outlive a reload, and in the session, to outlive a change of page."""
     st.session_state[f"kept_{name}"] = value
     if st.query_params.get(name, "") != value:
         st.query_params[name] = value
@@ -41,7 +37,7 @@ def enter() -> tuple[Workspace, Stored | None]:
     """The first call of every page."""
     inside_shell()
     workspace = admit_browser().workspace
-    study_id = _remembered("study")
+    study_id = st.query_params.get("study") or st.session_state.get("kept_study", "")
     try:
         stored = studies.load(workspace, study_id)
     except HoldoutError as error:

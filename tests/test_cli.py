@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 
 from holdout_core import plan_folds
-from holdout_core.basics import limits
 from holdout_core.views.sentences import inherited_sentence
 from holdout_core.views.terminal import print_sentences
 from tests.builders import CLUSTERS, ROWS, contents, discs, in_degrees, saved_study, survey
@@ -74,12 +73,12 @@ def test_a_run_in_which_no_width_has_a_score_still_writes_its_files(target, hold
     ("sections", "said"),
     [
         ({"data": {"path": "absent.csv"}}, 'no file "absent.csv"'),
-        ({"data": {"path": "."}}, ""),
+        ({"data": {"path": "."}}, "is not a kind of file that is read"),
         ({"data": {"target": "vv"}}, '"vv"'),
         ({"data": {"time": "id"}}, '"id"'),
         ({"designs": {"d": {"kind": "polygons", "path": "absent.geojson"}}}, "absent.geojson"),
-        ({"holdout": {"buffers_km": list(range(limits.MAX_WIDTHS + 1))}}, "13 widths"),
-        ({"model": {"trees": limits.MAX_TREES + 1}}, "10000"),
+        ({"holdout": {"buffers_km": list(range(13))}}, "13 widths"),
+        ({"model": {"trees": 10_001}}, "10000"),
     ],
 )
 def test_bad_input_exits_2_and_leaves_earlier_output(sections, said, holdout, tmp_path, home, no_report):
@@ -90,9 +89,12 @@ def test_bad_input_exits_2_and_leaves_earlier_output(sections, said, holdout, tm
     assert (contents(tmp_path / "out"), contents(home)) == before
 
 
-def test_the_limits_are_no_lower_than_promised():
-    promised = {"ROWS": 1_000_000, "FILE_BYTES": 200_000_000, "COLUMNS": 2000, "WIDTHS": 12, "FITS": 5000}
-    assert all(getattr(limits, f"MAX_{name}") >= least for name, least in promised.items())
+def test_a_file_past_200_mb_is_refused_with_its_size(holdout, tmp_path):
+    study = saved_study(tmp_path)
+    with (tmp_path / "sites.csv").open("ab") as file:
+        file.truncate(201 * 2**20)
+    done = holdout("run", study, "--out", tmp_path / "out")
+    assert (done.code, "201.0 MB, and the limit is 200 MB" in done.said) == (2, True), done.said
 
 
 def test_a_disk_that_fills_at_any_write_loses_nothing(holdout, tmp_path, monkeypatch, home, no_report):

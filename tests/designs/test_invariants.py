@@ -83,11 +83,18 @@ def test_roles(name, seed, ground):
     km = all_distances_km(table.x, table.y, table.x, table.y, degrees=ground != "grid")
     assert plan.splits[0].feasible
 
+    # Every usable row has a part to play, unless its date or its group rules it out.
+    usable = len(table.dropna(subset=["x", "id", "v"]))
+
     for split in plan.splits:
         for fold, narrowest in zip(split.folds, plan.splits[0].folds, strict=True):
             assert fold.roles.shape == (len(table),)
             assert set(fold.roles) <= {TRAIN, BUFFER, TEST, UNUSED}
-            assert sum(fold.counts.values()) == len(table)
+            counted = fold.counts["train"] + fold.counts["buffer"] + fold.counts["test"]
+            if dated or name in ("groups-column", "given"):
+                assert counted <= usable
+            else:
+                assert counted == usable
             assert (fold.roles[20:23] == UNUSED).all()
             assert fold.test.tolist() == narrowest.test.tolist()
             assert set(fold.train) <= set(narrowest.train)

@@ -183,9 +183,10 @@ def test_a_users_own_estimator(sites):
 def test_the_benchmark_runs_and_beats_random_rows(monkeypatch):
     monkeypatch.setattr("benchmarks.truth.trial.TREES", 5)
     monkeypatch.setattr("benchmarks.truth.__main__._REDRAWS", 1)
-    monkeypatch.setattr("benchmarks.truth.__main__.SCENARIOS", [("repeated wells", "new district")])
-    lines = tables.scored(pd.DataFrame(simulated_lines(range(1), disc_counts=(3,))))
-    miss = lines.set_index("name")["miss"]
-    assert miss["expected error"] < miss["random rows"]
+    monkeypatch.setattr("benchmarks.truth.__main__.SCENARIOS", [("repeated wells", "whole area")])
+    lines = tables.scored(pd.DataFrame(simulated_lines(range(3), disc_counts=(3,))))
+    misses = lines.groupby("name")["miss"]
+    # Random rows share wells with training, so they miss in every world. Over the whole area, luck plays little part.
+    assert misses.max()["expected error"] < misses.min()["random rows"] / 2
     for view in (tables.by_estimate, tables.by_scenario, tables.by_study):
         assert "%" in tables.markdown(view(lines))

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-from concurrent.futures import CancelledError
 
 import psutil
 import pytest
@@ -86,8 +85,10 @@ def test_a_killed_worker_stops_the_run_with_a_message_and_the_next_goes_on(monke
     assert evaluated(trees=150).headline["trees"] == 150
 
 
-def test_dask_gives_the_local_result_even_when_a_worker_is_killed(tmp_path):
-    distributed = pytest.importorskip("distributed")
+def test_dask_gives_the_local_result_when_a_worker_is_killed_and_a_message_when_the_scheduler_stops(
+    tmp_path, monkeypatch
+):
+    dask, distributed = pytest.importorskip("dask"), pytest.importorskip("distributed")
     plan = modelled(trees=100)
     local = finish(run_plan(plan, shared_workspace())).scores
     with distributed.LocalCluster(0, host="127.0.0.1", protocol="tcp", dashboard_address="127.0.0.1:0") as cluster:
@@ -107,9 +108,15 @@ def test_dask_gives_the_local_result_even_when_a_worker_is_killed(tmp_path):
             workers[0].kill()
             assert finish(steps).scores.equals(local)
 
-            # What the run sees when its scheduler stops, without Dask's long wait for it to come back.
-            with pytest.raises(HoldoutError, match="cluster went away"), pools.open_pool(0, address):
-                raise CancelledError
+            # The client would otherwise wait a long time for its scheduler to come back.
+            monkeypatch.setattr(distributed.Client, "_reconnect", distributed.Client._close)
+            steps = run_plan(plan, Workspace(tmp_path / "stopped"), scheduler=address)
+            assert next(step.share for step in steps if step.share) < 1
+            cluster.sync(cluster.scheduler.close)
+            # And so would the cluster, as it closes.
+            monkeypatch.setitem(dask.config.get("distributed.comm.timeouts"), "connect", "1s")
+            with pytest.raises(HoldoutError, match="cluster went away"):
+                finish(steps)
         finally:
             for worker in workers:
                 worker.kill()

@@ -18,6 +18,7 @@ from holdout_core.predicting.applicability import Applicability, applicability
 from holdout_core.predicting.expected import Expected, expected_error
 from holdout_core.scoring.breakdowns import breakdown
 from holdout_core.scoring.evaluation import Evaluation
+from holdout_core.scoring.gap import Gap, gap_of
 from holdout_core.scoring.scores import PooledScore
 from holdout_core.sites.metric import Metric
 from holdout_core.study.plan import Plan
@@ -37,6 +38,8 @@ class Result:
         The headline's line of `scores`.
     scores, region_scores : DataFrame
         A line for each design and width, or for each fold, as in scores.csv and region_scores.csv.
+    gap_steps : DataFrame
+        Where the gap to random rows comes from, as in gap_steps.csv. Empty if the headline is random rows.
     findings : list of Finding
         Each has a `code`, `level`, `message` and `remedy`. Holds come first.
     expected : Expected or None
@@ -106,6 +109,15 @@ class Result:
             for split in self.plan.splits
             for fold, score in zip(split.folds, self.evaluation.by_fold(split), strict=True)
         )
+
+    @cached_property
+    def gap(self) -> Gap | None:
+        return gap_of(self.evaluation)
+
+    @property
+    def gap_steps(self) -> pd.DataFrame:
+        columns = ["step", "n", *self.metric.columns, "rise", "rise_low", "rise_high"]
+        return pd.DataFrame(self.gap.lines() if self.gap else [], columns=columns)
 
     @cached_property
     def breakdown_columns(self) -> list[str]:

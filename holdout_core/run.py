@@ -58,7 +58,7 @@ def model_of(plan: Plan, kind: type[Model] = Forest, **own: Any) -> Model:
 
 def cost_of(plan: Plan) -> tuple[int, float]:
     """The number of fits, and roughly the seconds they take if none is stored."""
-    return likely_cost(model_of(plan), (*plan.splits, *plan.controlled))
+    return likely_cost(model_of(plan), (*dict.fromkeys((*plan.splits, *plan.gap_splits.values())), *plan.controlled))
 
 
 def check_runnable(plan: Plan, model: Model | None = None) -> Problem:
@@ -85,7 +85,7 @@ def run_plan(
     """Lock, then fit. Closing the generator cancels the work, and the next run goes on from there."""
     problem = check_runnable(plan, model)
     lock = locks.take(workspace, plan, lock_id)
-    running = CrossValidation(problem, (*plan.splits, *plan.controls.values()))
+    running = CrossValidation(problem, (*plan.splits, *plan.gap_splits.values(), *plan.controls.values()))
     means = list(running.means.values())
 
     def result_so_far(settled: bool) -> Result:

@@ -7,11 +7,12 @@ from holdout_core.designs.fold import Split
 from holdout_core.views import maps, score_charts, sentences, tables
 from pages.parts.evidence import LOOKS
 from pages.parts.figures import ALL_FOLDS, camera_on, choose_fold, show_chart, show_table, width_columns
+from pages.parts.finding import show_finding
 from pages.parts.locking import SIZE_CONTROL
 from pages.parts.map import Camera, show_map, street_map_switch
 from pages.parts.running import result_of
 from pages.parts.session import Controls, open_study
-from pages.parts.text import callout, figure, say
+from pages.parts.text import figure, say
 
 TITLE = "How much do random rows overstate?"
 stored = open_study(TITLE)
@@ -19,12 +20,7 @@ result = result_of(stored, TITLE, preview=True)
 plan, sites = result.plan, result.plan.sites
 
 with st.container(gap="xsmall"):
-    say(sentences.result_sentence(result), "lead")
-    if expected := sentences.expected_sentence(result):
-        callout("pass large" if result.expected and result.verdict == "pass" else "warn large", expected)
-    say(f"{sentences.skill_sentence(plan.headline, result.score())} {sentences.score_meaning(sites)}", "quiet")
-    if not result.preview and result.verdict == "hold":
-        callout("hold", sentences.verdict_sentence(result), "Export gives the reasons.")
+    show_finding(result)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     designs = list(plan.study.designs)

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from holdout_core.basics import wording
 from holdout_core.dashboard.editing import district_columns
 from holdout_core.run import regional_average_both_ways
 from holdout_core.views import story as telling
@@ -14,7 +13,7 @@ from pages.parts.session import nothing_yet, open_studies, open_study
 from pages.parts.text import say
 
 TITLE = "Can we trust the score?"
-SIDE_STEP = "Side step: averages"
+SIDE_STEP = "Side step"
 stored = open_study(TITLE)
 result = result_of(stored, TITLE, preview=False)
 plan = result.plan
@@ -24,7 +23,10 @@ if not plan.headline.has_score:
 steps = telling.story(result)
 names, key = list(steps), f"{stored.id}/step"
 if st.session_state.get(key) not in [*names, SIDE_STEP]:
-    st.session_state[key] = names[0]
+    # The address keeps the step through a reload.
+    wanted = st.query_params.get("step")
+    st.session_state[key] = wanted if wanted in [*names, SIDE_STEP] else names[0]
+st.query_params["step"] = st.session_state[key]
 
 
 def go(by: int) -> None:
@@ -37,7 +39,11 @@ def fair_test(slide: telling.Slide) -> telling.Slide:
     if len(widths) == 1:
         return slide
     width_km = st.segmented_control(
-        "Width of the ring", list(widths), default=plan.headline.buffer_km, required=True, format_func=wording.width
+        "Width of the buffer (km)",
+        list(widths),
+        default=plan.headline.buffer_km,
+        required=True,
+        format_func="{:g}".format,
     )
     return telling.fair_test(result, widths[width_km])
 
@@ -76,7 +82,7 @@ with words:
         say(slide.title if step == SIDE_STEP else f"{names.index(step) + 1}. {slide.title}", "heading")
         say(slide.text, "story")
     if slide.aside:
-        show_chart(slide.aside | {"height": slide.aside["height"] * height // 480}, height // 44)
+        show_chart(slide.aside | {"height": min(slide.aside["height"] * height // 480, height // 2)}, height // 34)
     if step == names[-1]:
         st.page_link("pages/export.py", label="Get this story as one file to send", icon=":material/arrow_forward:")
 with picture:
@@ -84,4 +90,4 @@ with picture:
         camera = Camera(step, slide.picture.view)
         show_map("story", slide.picture.seen_from(camera.view), camera, height, 1.3)
     else:
-        show_chart(slide.picture | {"height": min(height, slide.picture["height"] * height // 290)}, height // 34)
+        show_chart(slide.picture | {"height": min(height, slide.picture["height"] * height // 260)}, height // 28)

@@ -21,6 +21,7 @@ from pages.parts.text import callout, say, show_findings
 TITLE = "Can this score be released?"
 OTHER_FILES = {
     "scores.csv": "Scores by design and width",
+    "gap_steps.csv": "Steps of the gap",
     "region_scores.csv": "Scores by region",
     "predictions.csv": "Predictions",
     "table.csv": "Table as read",

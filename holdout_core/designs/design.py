@@ -76,6 +76,11 @@ class Design(Section):
         return False
 
     @property
+    def holds_out(self) -> str:
+        """What a fold hides, in the plural: "rows", "sites", "regions", "groups" or "folds"."""
+        return "regions"
+
+    @property
     def times_dealt(self) -> int:
         return self.repeats if self.is_random else 1
 

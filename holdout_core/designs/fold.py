@@ -155,6 +155,11 @@ class Split:
     def feasible(self) -> tuple[Fold, ...]:
         return tuple(fold for fold in self.folds if fold.feasible)
 
+    @cached_property
+    def tested_rows(self) -> Ints:
+        """Each row that a feasible fold tests, once."""
+        return np.unique(np.concatenate([fold.test for fold in self.feasible]))
+
     @property
     def has_score(self) -> bool:
         return bool(self.feasible) and not self.lost

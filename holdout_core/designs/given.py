@@ -33,6 +33,10 @@ class Given(Design):
     def controls(self, sites: Sites) -> Iterator[Control]:
         yield Choice("column", "Column of folds, or of train and test", group_columns(sites, _HINTS))
 
+    @property
+    def holds_out(self) -> str:
+        return "folds"
+
     def choose(self, repeat: Repeat) -> list[HeldOut]:
         sites = repeat.sites
         labels = categories(sites.table, self.column).where(sites.usable)

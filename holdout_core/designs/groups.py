@@ -37,6 +37,10 @@ class Groups(FoldsOrShare):
     def scatters_sites(self) -> bool:
         return self.column is None
 
+    @property
+    def holds_out(self) -> str:
+        return "groups" if self.column else "sites"
+
     def choose(self, repeat: Repeat) -> list[HeldOut]:
         sites = repeat.sites
         group, names, noun = sites.site, sites.site_names, "site"

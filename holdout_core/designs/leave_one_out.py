@@ -36,6 +36,10 @@ class LeaveOneOut(Design):
     def is_random(self) -> bool:
         return self.count is not None
 
+    @property
+    def holds_out(self) -> str:
+        return "groups" if self.match else "sites"
+
     def fewest_folds(self, sites: Sites) -> int:
         return self.count or len(sites.site_names)
 

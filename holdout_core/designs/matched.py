@@ -37,6 +37,10 @@ class Matched(Design):
     def needs_deployment(self) -> bool:
         return True
 
+    @property
+    def holds_out(self) -> str:
+        return "groups"
+
     def choose(self, repeat: Repeat) -> list[HeldOut]:
         sites, deployment_km = repeat.sites, repeat.deployment_km
         point_of_site, points = distinct_points(sites.site_points)

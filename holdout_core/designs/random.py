@@ -24,6 +24,10 @@ class Random(FoldsOrShare):
     def scatters_sites(self) -> bool:
         return True
 
+    @property
+    def holds_out(self) -> str:
+        return "rows"
+
     def choose(self, repeat: Repeat) -> list[HeldOut]:
         sites = repeat.sites
         check_folds(self.folds or 2, len(sites.rows), "row")

@@ -23,7 +23,8 @@ from holdout_core.study.plan import Plan
 from holdout_core.views.report import report_html
 
 Writer = Callable[[IO[bytes]], object]
-FILES_OF_RUN = ("table.csv", *FOLD_FILES, *SCORE_FILES, *CLASS_FILES, "summary.json", "report.html", "study.toml")
+_OTHER_FILES = ("table.csv", "gap_steps.csv", "summary.json", "report.html", "study.toml")
+FILES_OF_RUN = (*FOLD_FILES, *SCORE_FILES, *CLASS_FILES, *_OTHER_FILES)
 # What table.csv is called in a folder where a file of the user's has that name.
 SPARE_TABLE_NAME = "table_as_read.csv"
 

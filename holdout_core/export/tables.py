@@ -81,7 +81,9 @@ def prediction_rows(tested: Predictions) -> pd.DataFrame:
         for name, value in values.items()
     }
     shares = {f"p_{name}": tested.predicted[:, each] for each, name in enumerate(classes)}
-    return folds.assign(row=tested.rows, **shown, distance_km=tested.distances_km, **shares)
+    sites, rows = split.sites, tested.rows
+    place = {"site": sites.site_of_row().array[rows], "x": sites.x[rows], "y": sites.y[rows]}
+    return folds.assign(row=rows, **shown, distance_km=tested.distances_km, **shares, **place)
 
 
 def fold_tables(splits: Sequence[Split]) -> dict[str, Callable[[], Pieces]]:
@@ -98,6 +100,7 @@ def result_tables(result: Result) -> dict[str, Callable[[], Pieces]]:
     tables = fold_tables(splits) | {
         "predictions.csv": lambda: (prediction_rows(result.tested[split]) for split in splits if split.feasible),
         "scores.csv": lambda: [result.scores],
+        "gap_steps.csv": lambda: [result.gap_steps],
         "region_scores.csv": lambda: [result.region_scores],
         "breakdowns.csv": lambda: [pd.concat(map(result.breakdown, result.breakdown_columns))],
     }

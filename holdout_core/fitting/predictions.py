@@ -51,6 +51,10 @@ class Predictions:
         means[self.rows] = np.bincount(self.rows, values * self.weight)[self.rows]
         return means
 
+    def entries_at(self, rows: Ints) -> Ints:
+        """The positions of these rows' entries."""
+        return np.flatnonzero(np.isin(self.rows, rows, kind="table"))
+
     @cached_property
     def row_loss(self) -> Floats:
         return self.mean_by_row(self.loss)
@@ -75,7 +79,7 @@ class CrossValidation:
     """A model on some splits, while it is fitted. Folds with the same training rows share one fit."""
 
     def __init__(self, problem: Problem, splits: Iterable[Split]) -> None:
-        splits = [split for split in splits if split.feasible]
+        splits = [split for split in dict.fromkeys(splits) if split.feasible]
         fits = _fits(problem, [fold for split in splits for fold in split.feasible])
         self.means = {
             split: RunningMean([fits[fold] for fold in split.feasible], partial(_mean_loss, split)) for split in splits

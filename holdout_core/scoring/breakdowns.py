@@ -90,11 +90,11 @@ def by_distance(every: Sequence[Predictions]) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def confusion(tested: Predictions) -> pd.DataFrame:
+def confusion(tested: Predictions, entries: Ints | slice = slice(None)) -> pd.DataFrame:
     """Rows by observed and predicted class. A row that is tested several times counts once in all."""
     classes = tested.split.sites.classes
     cell = tested.observed.argmax(axis=1) * len(classes) + tested.predicted.argmax(axis=1)
     table = pd.MultiIndex.from_product([classes, classes], names=["observed", "predicted"]).to_frame(index=False)
-    return table.assign(**tested.split.keys(), rows=np.bincount(cell, tested.weight, len(classes) ** 2))[
-        ["design", "buffer_km", "observed", "predicted", "rows"]
-    ]
+    return table.assign(
+        **tested.split.keys(), rows=np.bincount(cell[entries], tested.weight[entries], len(classes) ** 2)
+    )[["design", "buffer_km", "observed", "predicted", "rows"]]

@@ -12,7 +12,7 @@ from holdout_core.designs.fold import Split
 from holdout_core.fitting.predictions import Predictions
 from holdout_core.models.problem import Problem
 from holdout_core.scoring.ranges import Range, error_range, gap_range
-from holdout_core.scoring.scores import PooledScore, Score, parts_of, scores_of
+from holdout_core.scoring.scores import PooledScore, Score, Scores, parts_of, scores_of
 from holdout_core.study.plan import Plan
 
 
@@ -68,21 +68,26 @@ class Evaluation:
         shared = np.isfinite(random.row_loss[rows]) if random else np.zeros(0, bool)
         if random is None or not shared.any():
             return score
-        theirs = np.flatnonzero(np.isin(random.rows, rows, kind="table"))
         return replace(
             score,
-            random=scores_of(
-                random.predicted[theirs], random.observed[theirs], random.weight[theirs], random.fold[theirs]
-            ),
+            random=scores_at(random, rows),
             shared_n=len(np.unique(rows[shared])),
             shared_error=split.sites.metric.of(np.average(tested.loss[entries][shared], weights=weight[shared])),
         )
 
 
-def rise_range(tested: Predictions, other: Predictions) -> Range:
-    """The paired range of one error over another, less one, on the rows that both test."""
+def scores_at(tested: Predictions, rows: Ints) -> Scores:
+    """The scores of a split's entries for some rows."""
+    entries = tested.entries_at(rows)
+    return scores_of(tested.predicted[entries], tested.observed[entries], tested.weight[entries], tested.fold[entries])
+
+
+def rise_range(tested: Predictions, other: Predictions, rows: Ints | None = None) -> Range:
+    """The paired range of one error over another, less one, on the rows that both test, or on some of them."""
     theirs = other.row_loss[tested.rows]
     both = np.isfinite(theirs)
+    if rows is not None:
+        both &= np.isin(tested.rows, rows, kind="table")
     ratios = gap_range(tested.loss[both], theirs[both], tested.weight[both], units_of(tested)[both])
     return Range(*np.power(ratios, tested.split.sites.metric.power) - 1)
 

@@ -10,6 +10,7 @@ from holdout_core.designs.advice import recommend, suggest_widths
 from holdout_core.designs.clusters import Clusters
 from holdout_core.designs.design import Design
 from holdout_core.designs.fold import Split
+from holdout_core.designs.gap_folds import StepName, gap_splits
 from holdout_core.designs.groups import Groups
 from holdout_core.designs.matched import Matched
 from holdout_core.designs.random import Random
@@ -71,6 +72,10 @@ class Plan:
     @cached_property
     def controls(self) -> dict[Split, Split]:
         return {split: size_control(split, self.study.holdout) for split in self.controlled}
+
+    @cached_property
+    def gap_splits(self) -> dict[StepName, Split]:
+        return gap_splits(self.headline, self.splits, self.study.holdout)
 
     @property
     def headline(self) -> Split:

@@ -14,6 +14,7 @@ from holdout_core.designs.advice import ASSUMPTION
 from holdout_core.result import Result
 from holdout_core.sites.coordinates import crs_name
 from holdout_core.views import maps, sentences, tables
+from holdout_core.views.gap_steps import finding_sentences, step_table
 from holdout_core.views.picture import picture_of
 from holdout_core.views.plan_charts import distance_chart
 from holdout_core.views.scene import Scene
@@ -67,11 +68,8 @@ def report_html(result: Result) -> str:
         about=f"{sentences.rows_at_sites(sites)}, in {crs_name(sites.ground.crs)}",
         model=result.evaluation.problem.model,
         verdict=sentences.verdict_sentence(result),
-        opening=[
-            sentences.result_sentence(result),
-            sentences.expected_sentence(result),
-            sentences.skill_sentence(plan.headline, result.score()),
-        ],
+        opening=finding_sentences(result),
+        steps=step_table(result) if result.gap else None,
         slides=[(slide, [figure(slide.picture), *([figure(slide.aside)] if slide.aside else [])]) for slide in slides],
         score_label=sentences.score_label(sites),
         scores=tables.score_table(result),

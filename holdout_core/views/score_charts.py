@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from holdout_core.basics import wording
-from holdout_core.basics.arrays import evenly
+from holdout_core.basics.arrays import Ints, evenly
 from holdout_core.designs.fold import Split
 from holdout_core.fitting.predictions import Predictions
 from holdout_core.result import Result
@@ -158,18 +158,22 @@ def distance_error_chart(result: Result) -> Spec:
     )
 
 
-def fit_chart(tested: Predictions, colour: str = palette.HEADLINE, height: int = 320, rug: bool = True) -> Spec:
-    """Measured against predicted, with a 1:1 line and a rug of training targets; or a confusion matrix."""
+def fit_chart(tested: Predictions, colour: str = palette.HEADLINE, height: int = 320, rows: Ints | None = None) -> Spec:
+    """Measured against predicted, with a 1:1 line; or a confusion matrix.
+
+    It shows some `rows`, or else all that were tested, over a rug of the training targets.
+    """
     sites = tested.split.sites
+    entries = np.arange(len(tested.rows)) if rows is None else tested.entries_at(rows)
     if sites.classes:
-        return _confusion_chart(tested, colour, height)
-    some = evenly(np.arange(len(tested.rows)), 800)
+        return _confusion_chart(confusion(tested, entries), colour, height)
+    some = evenly(entries, 800)
     points = pd.DataFrame({"measured": tested.observed[some, 0], "predicted": tested.predicted[some, 0]})
     trained = np.quantile(sites.target[tested.split.feasible[0].train], np.linspace(0, 1, 120), method="nearest")
     # One scale for every design, so that charts side by side can be compared. The furthest outliers are clamped.
     low, high = np.quantile(sites.target[sites.rows], [0.001, 0.999]).tolist()
     scale = {"domain": [low, high], "nice": False, "zero": False, "clamp": True, "padding": 6}
-    sample = f", {len(some)} of {len(tested.rows):,} shown" if len(some) < len(tested.rows) else ""
+    sample = f", {len(some)} of {len(entries):,} shown" if len(some) < len(entries) else ""
     x = amount("measured", f"Measured ({unit_of(sites)}){sample}", scale=scale, axis={"tickCount": 4})
     y = amount("predicted", f"Predicted ({unit_of(sites)})", scale=scale, axis={"tickCount": 4})
     diagonal = [{"measured": end, "predicted": end} for end in (low, high)]
@@ -178,7 +182,7 @@ def fit_chart(tested: Predictions, colour: str = palette.HEADLINE, height: int =
         layer({"type": "line", "color": palette.NO_SKILL, "strokeDash": [5, 4]}, diagonal, x=x, y=y),
         layer(
             {"type": "tick", "color": palette.ROLE["train"], "size": 9, "orient": "vertical"},
-            pd.DataFrame({"measured": trained, "predicted": low})[: None if rug else 0],
+            pd.DataFrame({"measured": trained, "predicted": low})[: None if rows is None else 0],
             x=x,
             y=y,
         ),
@@ -186,8 +190,7 @@ def fit_chart(tested: Predictions, colour: str = palette.HEADLINE, height: int =
     )
 
 
-def _confusion_chart(tested: Predictions, colour: str, height: int) -> Spec:
-    table = confusion(tested)
+def _confusion_chart(table: pd.DataFrame, colour: str, height: int) -> Spec:
     table = table.assign(
         share=(table["rows"] / table.groupby("observed")["rows"].transform("sum")).fillna(0),
         text=table["rows"].map("{:,.0f}".format),

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from holdout_core.basics import wording
-from holdout_core.designs.advice import typical_km
+from holdout_core.designs.advice import ALIKE, typical_km
 from holdout_core.designs.fold import Fold, Split
 from holdout_core.result import Result
+from holdout_core.scoring.gap import SAME
 from holdout_core.views import maps, palette
+from holdout_core.views.gap_steps import cause_sentence, waterfall
 from holdout_core.views.scene import Scene
 from holdout_core.views.score_charts import (
     Estimate,
@@ -21,7 +23,16 @@ from holdout_core.views.score_charts import (
     region_chart,
     split_estimate,
 )
-from holdout_core.views.sentences import LIMITS, SAME, amount, percent, span, worst_sentence
+from holdout_core.views.sentences import (
+    LIMITS,
+    an_error,
+    misses_sentence,
+    percent,
+    site_noun,
+    skill_sentence,
+    span,
+    worst_sentence,
+)
 from holdout_core.views.vega import Spec
 
 FAIR_TEST = "A fair test"
@@ -37,47 +48,35 @@ class Slide:
 
 def story(result: Result) -> dict[str, Callable[[], Slide]]:
     """Each step's short name, and what makes it. The headline must have a score."""
-    plan = result.plan
     steps: dict[str, Any] = {
-        "The usual score": plan.random and _usual_score,
-        "Why it was easy": plan.random and _why_easy,
+        "The usual score": result.gap and _usual_score,
+        "Near neighbours": result.gap and _near_neighbours,
         "The real job": _real_job,
         FAIR_TEST: fair_test,
-        "The honest number": _honest_number,
+        "The cause": result.gap and _cause,
+        "What to expect": _what_to_expect,
         "The limits": _limits,
         "The truth": result.true_error is not None and _truth,
     }
     return {name: partial(make, result) for name, make in steps.items() if make}
 
 
-def _error_words(result: Result, error: float) -> str:
-    sites = result.plan.sites
-    return f"an error score of {amount(error, sites)}" if sites.classes else f"a typical miss of {amount(error, sites)}"
-
-
 def _usual_score(result: Result) -> Slide:
-    random, sites = result.plan.random, result.plan.sites
-    assert random
-    score = result.score(random)
-    said = f"We hid some rows at random, trained a model on the rest, and had it predict their {sites.data.target}."
-    if sites.classes:
-        said += (
-            f" It named the right class {score.own.accuracy:.0%} of the time. Its error score was "
-            f"{wording.number(score.error)}, where 0 is perfect and guessing gets "
-            f"{wording.number(score.baseline.error, 2)}."
-        )
-    else:
-        said += f" Its typical miss was {amount(score.error, sites)}."
-        said += " Each dot is a hidden row: the nearer the dashed line, the better."
-    return Slide(
-        "The score we were going to report", said, fit_chart(result.tested[random], palette.RANDOM, 460, rug=False)
-    )
+    gap, sites = result.gap, result.plan.sites
+    assert gap
+    said = f'We hid rows at random, trained a model on the rest, and had it predict "{sites.data.target}" for them.'
+    if len(gap.rows) < len(sites.rows):
+        said += f" Every score in this story is for the same {wording.count(len(gap.rows), 'row')}."
+    said += f" {misses_sentence(gap.random.tested, gap.rows)} That is {an_error(gap.random.error, sites)}"
+    said += ", where 0 is perfect." if sites.classes else ", a score in which large misses count most."
+    return Slide("The score we were going to report", said, fit_chart(gap.random.tested, palette.RANDOM, 460, gap.rows))
 
 
-def _why_easy(result: Result) -> Slide:
-    random = result.plan.random
-    assert random
-    distances_km = result.tested[random].distances_km
+def _near_neighbours(result: Result) -> Slide:
+    gap = result.gap
+    assert gap
+    random = gap.random.tested
+    distances_km = random.distances_km[random.entries_at(gap.rows)]
     same_place = float(np.mean(distances_km == 0))
     if same_place >= 0.5:
         rows = "every hidden row" if same_place == 1 else f"{np.floor(100 * same_place):.0f}% of the hidden rows"
@@ -85,19 +84,16 @@ def _why_easy(result: Result) -> Slide:
     else:
         said = f"Half of the hidden rows had a training neighbour within {wording.distance(typical_km(distances_km))}"
         said += f", and {same_place:.0%} had one at the very same place." if same_place >= 0.05 else "."
-    if result.score().gap >= SAME:
-        return Slide(
-            "Why it was easy",
-            f"{said} Near places are alike, so it could all but copy the answer.",
-            maps.neighbour_map(random),
-        )
-    said += " That often makes a test too easy, so it is worth checking."
-    return Slide("Why it might have been easy", said, maps.neighbour_map(random))
+    if gap.cause:
+        return Slide("Why it was easy", f"{said} That helped it, as we shall see.", maps.neighbour_map(random.split))
+    said += " That can make a test too easy, so it is worth checking."
+    return Slide("Why it might have been easy", said, maps.neighbour_map(random.split))
 
 
 def _real_job(result: Result) -> Slide:
     plan, title = result.plan, "Where the model will really work"
-    tests = (("Random test", plan.random, palette.RANDOM), ("Our test", plan.headline, palette.HEADLINE))
+    random = plan.gap_splits.get("rows")
+    tests = (("Random test", random, palette.RANDOM), ("Our test", plan.headline, palette.HEADLINE))
     bars = [Estimate(label, typical_km(split.site_distances_km), colour) for label, split, colour in tests if split]
     if plan.deployment:
         bars.append(Estimate("Real use", typical_km(plan.deployment.distances_km), palette.ROLE["deployment"]))
@@ -112,13 +108,11 @@ def _real_job(result: Result) -> Slide:
     far_km = typical_km(plan.deployment.distances_km)
     said = f"It will be used {plan.deployment.words}. "
     said += f"There the nearest known site is typically {wording.distance(far_km)} away."
-    if plan.random:
-        near_km = typical_km(plan.random.site_distances_km)
-        said += (
-            " The random test never asked it to reach that far."
-            if far_km > 2 * near_km
-            else " That is much as in the random test."
-        )
+    if random:
+        near_km = typical_km(random.site_distances_km)
+        alike = near_km / ALIKE <= far_km <= ALIKE * near_km
+        near = f"typically {wording.distance(near_km)} away" if near_km else "typically at the very same place"
+        said += " That is much as in the random test." if alike else f" In the random test it was {near}."
     return Slide(
         title, said, distances if plan.deployment.points is None else maps.deployment_map(plan.sites, plan.deployment)
     )
@@ -136,95 +130,83 @@ def fair_test(result: Result, split: Split | None = None) -> Slide:
     widths, fold, score = plan.widths_of(split.design), example_fold(split), result.score(split)
     scene = maps.role_map(split, fold, maps.view_of_fold(split, fold, widths[-1].buffer_km), maps.LARGE)
 
-    hidden = "whole sites" if split.kind.scatters_sites else "a whole area"
-    said = f"So we hid {hidden} at a time" if split.kind.guarded else "The chosen test hid these rows"
-    said += (
-        f", with a {wording.width(split.buffer_km)} ring round it kept out of training too." if split.buffer_km else "."
-    )
+    said = _what_was_hidden(split)
     if not split.has_score:
-        said += " A ring this wide leaves nothing to train on, so there is no score."
+        said += " A buffer this wide leaves nothing to train on, so there is no score."
     else:
         far = wording.distance(typical_km(split.site_distances_km))
         said += (
-            f" With the nearest training site typically {far} away, the model had {_error_words(result, score.error)}."
+            f" With the nearest training site typically {far} away, the model had {an_error(score.error, plan.sites)}"
         )
-        if np.isfinite(score.gap) and not score.on_same_rows:
-            own, theirs = wording.number(score.shared_error), wording.number(score.random.error)
-            said += f" On the rows that both tests hid, it was {own}, against the random test's {theirs}."
-        elif np.isfinite(score.gap) and split is not plan.random:
-            said += f" On these same rows the random test gave {wording.number(score.random.error)}"
-            overall = result.score(plan.random or split).error
-            differs = abs(overall - score.random.error) > SAME * overall
-            said += f" (the {wording.number(overall)} of step 1 was over all rows)." if differs else "."
+        said += f", against the random test's {wording.number(result.gap.random.error)}." if result.gap else "."
 
-    bars = [Estimate("Random test", score.random.error, palette.RANDOM)] if score.on_same_rows else []
+    bars = [Estimate("Random test", result.gap.random.error, palette.RANDOM)] if result.gap else []
     for each in widths:
-        label = f"{wording.width(each.buffer_km)} ring" if each.buffer_km else "No ring"
-        bars.append(Estimate(label, result.score(each).error, palette.HEADLINE if each is split else palette.NO_SKILL))
+        label = f"{wording.width(each.buffer_km)} buffer" if each.buffer_km else "No buffer"
+        colour = palette.HEADLINE if each is split else palette.NO_SKILL
+        bars.append(Estimate(label if len(widths) > 1 else "This test", result.score(each).error, colour))
     title = FAIR_TEST if split.kind.guarded else "The chosen test"
     return Slide(title, said, maps.with_names(scene, split, [fold]), estimates_chart(result, bars))
 
 
-def _estimates(result: Result, same_rows: bool) -> list[Estimate]:
+def _what_was_hidden(split: Split) -> str:
+    kind, noun = split.kind, site_noun(split.sites)
+    if not kind.guarded:
+        return "The chosen test hid rows at random." if kind.holds_out == "rows" else "The given folds hid these rows."
+    if kind.holds_out == "sites":
+        hidden, near = f"each tested {noun} whole", "it"
+    elif kind.needs_deployment:
+        hidden, near = "sites in such a way that their distances to training come near those in real use", "them"
+    elif column := getattr(kind, "column", None):
+        hidden, near = f"all the rows of a {column} together", "them"
+    else:
+        hidden, near = "whole areas" if len(split.feasible) > 1 else "a whole area", "them"
+    buffer = f", and kept all within {wording.width(split.buffer_km)} of {near} out of training too"
+    return f"So we hid {hidden}{buffer if split.buffer_km else ''}."
+
+
+def _cause(result: Result) -> Slide:
+    said = "We scored the same rows again and again, each time taking one thing more away from training."
+    return Slide("Where the gap comes from", f"{said} {cause_sentence(result)}", waterfall(result))
+
+
+def _estimates(result: Result) -> list[Estimate]:
     plan, expected = result.plan, result.expected
-    bars = [split_estimate(result, plan.headline, "Fair test" if plan.headline.kind.guarded else "Chosen test")]
-    if plan.headline is plan.random:
-        bars = [split_estimate(result, plan.headline, "Random test")]
-    elif same_rows and result.score().on_same_rows:
-        bars.insert(0, Estimate("Random test, same rows", result.score().random.error, palette.RANDOM))
-    elif plan.random:
-        bars.insert(
-            0,
-            Estimate(
-                "Random test, its own rows" if same_rows else "Random test",
-                result.score(plan.random).error,
-                palette.RANDOM,
-            ),
-        )
+    bars = [Estimate("Random test", result.gap.random.error, palette.RANDOM)] if result.gap else []
+    bars.append(split_estimate(result, plan.headline, "Fair test" if plan.headline.kind.guarded else "Chosen test"))
     if expected:
-        bars.append(
-            Estimate("Expected in use", expected.error, palette.ROLE["deployment"], expected.low, expected.high)
-        )
+        colour = palette.ROLE["deployment"]
+        bars.append(Estimate("Expected in use", expected.error, colour, expected.low, expected.high))
     return bars
 
 
-def _honest_number(result: Result) -> Slide:
-    plan, score, expected = result.plan, result.score(), result.expected
+def _what_to_expect(result: Result) -> Slide:
+    plan, sites, score, expected = result.plan, result.plan.sites, result.score(), result.expected
     error, low, high = (expected.error, expected.low, expected.high) if expected else (score.error, *score.range)
     likely = f", most likely between {span(low, high).replace(' to ', ' and ')}" if np.isfinite(low) else ""
     if result.out_of_reach:
         said = f"{result.out_of_reach} So there is no honest number for it."
     elif result.verdict == "hold":
-        said = f"This test gives {_error_words(result, error)}, but it is on hold and should not be quoted."
+        said = f"This test gives {an_error(score.error, sites)}, but it is on hold and should not be quoted."
     else:
-        said = (
-            f"{'In use' if expected else 'In places like those tested'}, expect {_error_words(result, error)}{likely}."
-        )
-    if plan.headline is plan.random:
-        said += " It is the random test itself: no place was held out."
-    elif score.gap >= SAME:
-        said += f" On the same rows, the fair test's error is {score.gap:.0%} above the random test's."
-    elif np.isfinite(score.gap):
-        said += " The random test was not optimistic here."
-    if len(plan.headline.feasible) > 1 and plan.headline is not plan.random:
-        said += f" {worst_sentence(plan.headline, score)}"
-    bars = [
-        *_estimates(result, same_rows=True),
-        Estimate("No model, just the average", score.baseline.error, palette.NO_SKILL),
-    ]
+        said = f"{'In use' if expected else 'In places like those tested'}, expect {an_error(error, sites)}{likely}."
+    misses = misses_sentence(result.tested[plan.headline], plan.headline.tested_rows)
+    said += f" In our test, {misses[0].lower()}{misses[1:]} {skill_sentence(result)}"
+    bars = [*_estimates(result), Estimate("No model, just a guess", score.baseline.error, palette.NO_SKILL)]
     return Slide("The honest number", said, estimates_chart(result, bars))
 
 
 def _limits(result: Result) -> Slide:
-    return Slide("What this does not show", LIMITS, region_chart(result, result.plan.headline))
+    said = f"{worst_sentence(result)} {LIMITS}".strip()
+    return Slide("What this does not show", said, region_chart(result, result.plan.headline))
 
 
 def _truth(result: Result) -> Slide:
     true, sites, expected = result.true_error, result.plan.sites, result.expected
     assert true is not None
-    bars = _estimates(result, same_rows=False)
+    bars = _estimates(result)
     source = "This data is simulated, so we know" if sites.data.simulated else "We also know"
-    said = f"{source} the true values at the planned sites. There the model has {_error_words(result, true)}."
+    said = f"{source} the true values at the planned sites. There the model has {an_error(true, sites)}."
     misses = [f"{percent(bar.error / true - 1)} ({bar.label})".lower() for bar in bars] if true else []
     if misses:
         said += f" The estimates were off by {wording.listed(misses)}."

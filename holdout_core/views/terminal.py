@@ -12,6 +12,7 @@ from holdout_core.result import Result
 from holdout_core.run import Step
 from holdout_core.study.plan import Plan
 from holdout_core.views import sentences, tables
+from holdout_core.views.gap_steps import finding_sentences, step_table
 
 # Not every terminal has the typographer's signs, and a number must stay readable on all.
 _PLAIN_SIGNS = str.maketrans("−–×", "--x")
@@ -55,8 +56,9 @@ def print_result(result: Result) -> None:
     if result.plan.sites.data.simulated:
         print("This data is simulated.")
     _print_table(tables.score_table(result).iloc[:, :8])
-    skill = sentences.skill_sentence(result.plan.headline, result.score())
-    print_sentences(sentences.result_sentence(result), sentences.expected_sentence(result), skill)
+    if result.gap:
+        _print_table(step_table(result))
+    print_sentences(*finding_sentences(result))
     print()
     print_findings(result.findings)
     print_sentences(sentences.verdict_sentence(result))

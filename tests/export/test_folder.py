@@ -89,8 +89,8 @@ def test_folds_after_run_leaves_no_file_of_the_run(has_record, holdout, tmp_path
     holdout("run", saved_study(tmp_path), "--out", out)
     (out / "notes.txt").write_text("mine")
     if not has_record:
-        (out / RECORD).unlink()
-        (out / "table.csv").unlink()
+        for name in (RECORD, "table.csv", "gap_steps.csv"):
+            (out / name).unlink()
     assert holdout("folds", saved_study(tmp_path, designs=ROWS), "--out", out).code == 0
     assert names(out) == {"table.csv", "folds.csv", "fold_counts.csv", "notes.txt"}
 

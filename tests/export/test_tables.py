@@ -25,7 +25,7 @@ def test_no_cell_of_any_file_runs_in_a_spreadsheet(target, tmp_path, no_report):
     }
     write_results(evaluated(table, target=target, designs=designs, buffers_km=[0, 200]), tmp_path)
     files = list(tmp_path.glob("*.csv"))
-    assert len(files) == (7 if target == "v" else 9)
+    assert len(files) == (8 if target == "v" else 10)
     for path in files:
         cells = [cell for line in csv.reader(path.read_text().splitlines()) for cell in line]
         assert ("'=kind" if path.name == "table.csv" else "'=d") in cells

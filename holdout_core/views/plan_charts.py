@@ -28,9 +28,10 @@ def rows_per_site_chart(sites: Sites) -> Spec:
     table = table.assign(start=table["rows"] - 0.45, end=table["rows"] + size - 0.55, zero=0)
     x = amount("start", "Rows at a site", axis={"tickMinStep": 1, "format": "d"})
     mark = {"type": "rect", "color": palette.ROLE["train"]}
-    return chart(
-        layer(mark, table, x=x, x2={"field": "end"}, y=amount("sites", "Sites"), y2={"field": "zero"}), height=220
-    )
+    y = amount("sites", "Sites")
+    table["last"] = table["rows"] + size - 1
+    tips = [amount("rows", "Rows at a site", to="last"), y]
+    return chart(layer(mark, table, tips, x=x, x2={"field": "end"}, y=y, y2={"field": "zero"}), height=220)
 
 
 def target_by_chart(sites: Sites, column: str) -> Spec:
@@ -41,16 +42,13 @@ def target_by_chart(sites: Sites, column: str) -> Spec:
         x = amount("share", "Share of rows", axis=_SHARE)
         return chart(layer("bar", table, x=x, y=y, color=coloured("class", colours)), height=height + 40)
     x = amount("low", f"Median and middle half ({unit_of(sites)})", scale={"zero": False})
+    unit = unit_of(sites)
+    tips = [y, x | amount("median", f"Median ({unit})"), x | amount("low", f"Middle half ({unit})", to="high")]
+    whisker = {"type": "rule", "color": palette.ROLE["train"], "strokeWidth": 3}
+    dot = {"type": "circle", "color": palette.ROLE["train"], "size": 110, "opacity": 1}
     return chart(
-        layer(
-            {"type": "rule", "color": palette.ROLE["train"], "strokeWidth": 3}, table, x=x, x2={"field": "high"}, y=y
-        ),
-        layer(
-            {"type": "circle", "color": palette.ROLE["train"], "size": 110, "opacity": 1},
-            table,
-            x=x | {"field": "median"},
-            y=y,
-        ),
+        layer(whisker, table, tips, x=x, x2={"field": "high"}, y=y),
+        layer(dot, table, tips, x=x | {"field": "median"}, y=y),
         height=height,
     )
 

@@ -13,8 +13,11 @@ from collections.abc import Sequence
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.views.vega import Spec
 
+# Labels are laid out for the renderer's own Liberation Sans, whose letters are as wide as Arial's and Helvetica's.
+# A browser that takes another font scales it until its digits are as wide as theirs, which is 0.556 of the size.
+_SAME_WIDTH = '<svg style="font-size-adjust: ch-width 0.556; overflow: visible" '
 _CONFIG = {
-    "font": "sans-serif",
+    "font": "Liberation Sans, Arial, Helvetica, sans-serif",
     "axis": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal", "gridColor": "#eceef0"},
     "legend": {"labelFontSize": 11},
     "text": {"fontSize": 12},
@@ -44,6 +47,8 @@ def svgs_of(specs: Sequence[Spec], width_px: int) -> list[str]:
         ) from error
     # Every chart numbers its clip paths from 1.
     return [
-        re.sub(r'(<clipPath id="|clip-path="url\(#)clip', rf"\1chart{number}-clip", svg)
+        re.sub(r'(<clipPath id="|clip-path="url\(#)clip', rf"\1chart{number}-clip", svg).replace(
+            "<svg ", _SAME_WIDTH, 1
+        )
         for number, svg in enumerate(pickle.loads(done.stdout))
     ]

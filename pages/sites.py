@@ -25,7 +25,11 @@ workspace, stored = enter()
 
 
 def ways_in() -> None:
-    opening.uploader(workspace)
+    upload, idea = st.columns(2, gap="large")
+    with upload:
+        opening.uploader(workspace)
+    with idea:
+        opening.idea()
     say_whose_workspace()
     st.subheader("Or try a demo")
     opening.demos(workspace)

@@ -12,21 +12,26 @@ class Demo:
     summary: str
     study: Path
 
+    @property
+    def thumbnail(self) -> Path:
+        """A small SVG map of the sites, which `python -m scripts.make_thumbnails` makes."""
+        return self.study.with_name("thumbnail.svg")
+
 
 DEMOS: dict[str, Demo] = {
-    "branches": Demo(
-        "Retail branches (simulated)",
-        "Monthly sales at 150 branches, to be predicted for 40 more in a new district.",
-        FOLDER / "branches" / "study.toml",
-    ),
-    "boreholes": Demo(
-        "Boreholes (simulated)",
-        "Copper at ten depths in 160 boreholes, to be predicted for 60 planned holes.",
-        FOLDER / "boreholes" / "study.toml",
-    ),
     "houses": Demo(
         "King County house sales",
         "The prices of 2,500 real sales in and around Seattle, tested on five districts.",
         FOLDER / "houses" / "study.toml",
+    ),
+    "branches": Demo(
+        "Retail branches (simulated)",
+        "Sales at 360 branches in districts that touch. Neighbours over the border give the answer away.",
+        FOLDER / "branches" / "study.toml",
+    ),
+    "boreholes": Demo(
+        "Boreholes (simulated)",
+        "Copper at ten depths in 160 boreholes. Other samples of the same hole give the answer away.",
+        FOLDER / "boreholes" / "study.toml",
     ),
 }

@@ -15,3 +15,14 @@ def field(points_km: Floats, range_km: float, random: np.random.RandomState) -> 
     frequency = random.normal(size=(2, _WAVES)) / np.sqrt(random.chisquare(3, _WAVES)) * 4.75 / range_km
     phase = random.uniform(0, 2 * np.pi, _WAVES)
     return np.cos(points_km @ frequency + phase).sum(axis=1) * np.sqrt(2 / _WAVES)
+
+
+def patches(points_km: Floats, across_km: float, random: np.random.RandomState) -> Floats:
+    """A surface of highs and lows that are each about `across_km` wide, with mean 0 and variance 1 at the points.
+
+    Its waves share one length. So, unlike `field`, no draw of it is nearly flat or one broad slope.
+    """
+    heading, phase = random.uniform(0, 2 * np.pi, (2, _WAVES))
+    frequency = np.pi / across_km * np.array([np.cos(heading), np.sin(heading)])
+    surface = np.cos(points_km @ frequency + phase).sum(axis=1)
+    return (surface - surface.mean()) / surface.std()

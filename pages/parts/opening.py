@@ -1,7 +1,9 @@
 """Opening data: an upload, a demo, or an earlier study."""
 
+from base64 import b64encode
 from collections.abc import Callable, Sequence
 from functools import partial
+from html import escape
 from typing import Any
 
 import streamlit as st
@@ -13,12 +15,14 @@ from holdout_core.reading import SUFFIXES
 from holdout_core.settings import changed
 from holdout_core.settings.controls import Choice, Control, Number
 from holdout_core.settings.read_options import ReadOptions
+from holdout_core.views import palette
+from holdout_core.views.sketch import SKETCH_ROLES, sketches
 from holdout_core.workspace import studies
 from holdout_core.workspace.home import Workspace
 from holdout_core.workspace.studies import Stored
 from pages.parts.figures import grid_cells
 from pages.parts.session import attempt, open_studies, remember
-from pages.parts.text import callout, say
+from pages.parts.text import callout, legend, say
 from pages.parts.widgets import show_control
 
 
@@ -31,6 +35,8 @@ def _show(stored: Stored, page: str = "sites") -> None:
 
 
 def uploader(workspace: Workspace) -> None:
+    # As tall as the sketch beside it.
+    st.html('<style>[class*="st-key-upload-"] section { min-height: 160px; align-items: center; }</style>')
     files = st.file_uploader(
         "Your table of sites: a row for each measurement, with its coordinates",
         type=[*SUFFIXES, "toml"],
@@ -57,9 +63,26 @@ def uploader(workspace: Workspace) -> None:
         _show(stored)
 
 
+def _picture(svg: str, described: str, height_px: int) -> str:
+    source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+    style = f"display: block; width: 100%; height: {height_px}px; border-radius: .4rem; background: #8a8f9814"
+    return f'<img src="{source}" alt="{escape(described)}" style="{style}">'
+
+
+def idea() -> None:
+    with st.container(gap="xsmall"):
+        for column, sketch in zip(st.columns(2), sketches(), strict=True):
+            with column, st.container(gap="xsmall"):
+                st.html(_picture(sketch.svg, f"A sketch. {sketch.title}: {sketch.caption}", 130))
+                st.html(f'<p class="say"><b>{sketch.title}:</b> {sketch.caption}</p>')
+        keys = [{"label": role.title(), "colour": palette.ROLE[role], "mark": "dot"} for role in SKETCH_ROLES]
+        legend(keys, note="A sketch. Lines run to the nearest training site.")
+
+
 def demos(workspace: Workspace) -> None:
     for column, (name, demo) in zip(st.columns(len(DEMOS), border=True), DEMOS.items(), strict=True):
-        with column:
+        with column, st.container(gap="xsmall", height="stretch"):
+            st.html(_picture(demo.thumbnail.read_text("utf-8"), "A map of its sites, with one region held out", 110))
             say(demo.title, "strong")
             say(demo.summary, "quiet")
             st.space("stretch")

@@ -5,7 +5,7 @@ from holdout_core.basics.wording import number
 
 def test_one_click_opens_a_story_whose_numbers_are_those_of_the_files(server, new_tab, tmp_path):
     tab = new_tab(server)
-    tab.press("See its story")
+    tab.press("See its story", nth=1)
     told = {}
     while True:
         title = tab.page.locator(".say.heading").inner_text()
@@ -57,7 +57,7 @@ def test_a_packed_study_opens_for_a_visitor_who_sees_nothing_else(server, new_ta
     owner.upload(shops(7))
     first = new_tab(team)
     assert "Earlier studies" not in first.text()
-    first.press("See its story", nth=1)
+    first.press("See its story", nth=2)
     first.go("Export")
     packed = first.download("Packed study").rename(tmp_path / "study.zip")
     verdict = first.page.locator(".say.body").first.inner_text()

@@ -18,7 +18,7 @@ def test_the_wheel_alone_serves_a_demo_from_any_folder(tmp_path, monkeypatch, ne
 
     with serving(tmp_path / "home") as address:
         tab = new_tab(address)
-        tab.press("Open", nth=2)
+        tab.press("Open")
         assert "2,500 rows" in tab.text()
         # The packaged settings are in force: this is the theme's colour.
         colour = tab.button("Next: design the test").evaluate("button => getComputedStyle(button).backgroundColor")

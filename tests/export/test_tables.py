@@ -28,5 +28,5 @@ def test_no_cell_of_any_file_runs_in_a_spreadsheet(target, tmp_path, no_report):
     assert len(files) == (8 if target == "v" else 10)
     for path in files:
         cells = [cell for line in csv.reader(path.read_text().splitlines()) for cell in line]
-        assert ("'=kind" if path.name == "table.csv" else "'=d") in cells
+        assert {"table.csv": "'=kind", "gap_steps.csv": "regions"}.get(path.name, "'=d") in cells
         assert [cell for cell in cells if re.match(r"[=@+]|-\D", cell)] == []

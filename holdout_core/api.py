@@ -16,7 +16,7 @@ from holdout_core.reading import table_from_frame
 from holdout_core.result import Result
 from holdout_core.run import model_of, plan_study, run_plan
 from holdout_core.settings import Data, Holdout, ModelSettings, Section, validated
-from holdout_core.sites.checked import check_sites, open_table
+from holdout_core.sites.checked import check_sites, open_data, open_table
 from holdout_core.sites.deployment import at_planned_sites
 from holdout_core.study import Study, read_study, with_paths
 from holdout_core.study.plan import Plan, make_plan
@@ -28,7 +28,13 @@ Id = TypeVar("Id")
 Source: TypeAlias = pd.DataFrame | str | PathLike[str]
 
 
-def plan_folds(source: Source, *, deployment: Source | Mapping[str, Any] | None = None, **settings: Any) -> Plan:
+def plan_folds(
+    source: Source,
+    *,
+    deployment: Source | Mapping[str, Any] | None = None,
+    locations: Source | Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> Plan:
     """The folds of a study. Nothing is fitted or locked.
 
     Parameters
@@ -37,6 +43,9 @@ def plan_folds(source: Source, *, deployment: Source | Mapping[str, Any] | None 
         A table of sites, or a study file (.toml), which holds its own settings.
     deployment : DataFrame, str, Path or dict, optional
         Where the model will be used: planned sites, a file of them or of polygons, or the keys of [deployment].
+    locations : DataFrame, str, Path or dict, optional
+        A second table with a row for each site, joined on the column `site`; or the keys of [data.locations].
+        Its columns can be the coordinates and features.
     **settings
         The keys of [data], [holdout] and [model] in a study file, and `designs`. The usual ones:
 
@@ -76,7 +85,7 @@ def plan_folds(source: Source, *, deployment: Source | Mapping[str, Any] | None 
     """
     workspace = shared_workspace()
     if not isinstance(source, pd.DataFrame) and Path(source).suffix.lower() == ".toml":
-        if settings or deployment is not None:
+        if settings or deployment is not None or locations is not None:
             raise HoldoutError("A study file holds its own settings. Change them there, or pass the table.")
         return plan_study(read_study(Path(source)), workspace)
 
@@ -87,10 +96,15 @@ def plan_folds(source: Source, *, deployment: Source | Mapping[str, Any] | None 
         given["deployment"] = {"path": deployment}
     elif isinstance(deployment, Mapping):
         given["deployment"] = dict(deployment)
+    if isinstance(locations, str | PathLike):
+        given["data"]["locations"] = {"path": locations}
+    elif locations is not None:
+        given["data"]["locations"] = dict(locations) if isinstance(locations, Mapping) else {}
     study = with_paths(validated(Study, given), Path.absolute)
     is_frame = isinstance(source, pd.DataFrame)
     table = table_from_frame(source, study.data.read) if is_frame else open_table(study.data.path, study.data.read)
-    sites = check_sites(table, study.data)
+    located = table_from_frame(locations) if isinstance(locations, pd.DataFrame) else None
+    sites = check_sites(open_data(study.data, table, located), study.data)
     planned = at_planned_sites(table_from_frame(deployment), sites) if isinstance(deployment, pd.DataFrame) else None
     return plan_study(study, workspace, sites, planned)
 

@@ -15,6 +15,7 @@ def _from_reading(code: str, level: Level, title: str) -> Check:
 
 
 unused_rows = _from_reading("unused-rows", "note", "Every row can be used")
+unmatched_sites = _from_reading("unmatched-site", "note", "Every site ID has its location")
 outside_crs = _from_reading("coordinate-quality", "warn", "The coordinates fit their CRS")
 below_detection = _from_reading("below-detection", "note", "No cell is below a detection limit")
 no_data_codes = _from_reading("no-data-code", "note", "No cell holds a code for no data")

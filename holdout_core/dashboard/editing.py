@@ -34,7 +34,7 @@ def uses_location(study: Study) -> bool:
 
 
 def with_features(study: Study, features: list[str], location: bool) -> Study:
-    place = [study.data.x, study.data.y]
+    place = [name for name in (study.data.x, study.data.y) if name]
     others = [name for name in features if name not in place]
     return with_settings(study, "data", features=others + place if location else others)
 

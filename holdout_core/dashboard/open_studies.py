@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.basics.kept import kept
 from holdout_core.dashboard.jobs import Job, Jobs
 from holdout_core.reading import Table
 from holdout_core.run import plan_study, run_plan
 from holdout_core.settings import Data, DeploymentSettings
 from holdout_core.settings.read_options import ReadOptions
-from holdout_core.sites.checked import Sites, check_sites, open_table
+from holdout_core.sites.checked import Sites, check_sites, open_data, open_table
 from holdout_core.sites.deployment import Deployment, place_deployment
 from holdout_core.study import Study
 from holdout_core.study.plan import Plan
@@ -33,7 +34,13 @@ class OpenStudy:
         self._latest: tuple[object, Plan] | None = None
 
     def table(self, data: Data) -> Table:
-        return self._table(data.path, data.read)
+        """With its locations; or without while they cannot be joined, so that the site ID can be chosen."""
+        try:
+            return self._joined(data)
+        except HoldoutError:
+            if data.locations is None:
+                raise
+            return self._table(data.path, data.read)
 
     def sites(self, data: Data) -> Sites:
         """The same sites, and so the same folds, whatever the features."""
@@ -57,9 +64,16 @@ class OpenStudy:
         self.bytes = _STUDY_BYTES + len(table) * (_ROW_BYTES + _CELL_BYTES * len(table.names))
         return table
 
+    def _joined(self, data: Data) -> Table:
+        return self._join(Data(path=data.path, read=data.read, site=data.site, locations=data.locations))
+
+    @kept()
+    def _join(self, files: Data) -> Table:
+        return open_data(files, self._table(files.path, files.read))
+
     @kept()
     def _sites(self, data: Data) -> Sites:
-        return check_sites(self.table(data), data)
+        return check_sites(self._joined(data), data)
 
     @kept()
     def _deployment(self, settings: DeploymentSettings | None, sites: Sites) -> Deployment | None:

@@ -38,7 +38,7 @@ def _column(sites: Sites, name: str) -> pd.Series:
         return table.ids(name)
     # A fault in a column that the study does not use is no error, and that column stays as it was written.
     with suppress(HoldoutError):
-        read = {"number": _numbers, "date": _iso_dates, "text": Table.labels}[table.kind(name)]
+        read = {"number": _numbers, "date": _iso_dates, "text": categories}[table.kind(name)]
         return read(table, name)
     return table.ids(name)
 

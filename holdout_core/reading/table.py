@@ -1,7 +1,7 @@
 """A table whose columns are given a meaning only when they are asked for."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -40,18 +40,11 @@ class Table:
         if not len(records.lines) or not records.names:
             raise HoldoutError("The table has no rows of data. Check that it is the right file and sheet.")
         check_shape(len(records.lines), len(records.names))
-        self.names = unique_names(records.names)
+        self._set_names(unique_names(records.names), records.other_names)
         self.crs = records.crs
         self._records = records
         self._options = options
         self._columns = dict(zip(self.names, records.columns, strict=True))
-        self._by_key: dict[str, list[str]] = {}
-        for name in self.names:
-            self._by_key.setdefault(_key(name), []).append(name)
-        own_keys = set(self._by_key)
-        for other, name in zip(records.other_names, self.names, strict=False):
-            if other and _key(other) not in own_keys:
-                self._by_key.setdefault(_key(other), []).append(name)
         # One set of options may serve for sites and deployment, so a name that is absent is no error.
         self._as_text = {self.find(name) for name in options.text_columns if self.has(name)}
         self._kinds: dict[str, Kind] = {}
@@ -143,9 +136,19 @@ class Table:
         records = replace(self._records, columns=columns, lines=self._records.lines[rows])
         return Table(records, self._options)
 
+    def _set_names(self, names: tuple[str, ...], other_names: Sequence[str] = ()) -> None:
+        self.names = names
+        self._by_key: dict[str, list[str]] = {}
+        for name in names:
+            self._by_key.setdefault(_key(name), []).append(name)
+        own_keys = set(self._by_key)
+        for other, name in zip(other_names, names, strict=False):
+            if other and _key(other) not in own_keys:
+                self._by_key.setdefault(_key(other), []).append(name)
+
     def _matches(self, name: str) -> list[str]:
-        exact = tidy_name(name)
-        return [exact] if exact in self._columns else self._by_key.get(_key(name), [])
+        exact, alike = tidy_name(name), self._by_key.get(_key(name), [])
+        return [exact] if exact in alike else alike
 
     def _column(self, name: str) -> Column:
         """A column without the cells that the user calls missing."""

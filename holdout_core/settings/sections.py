@@ -3,17 +3,27 @@
 from datetime import date
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
 from holdout_core.basics.limits import MAX_TREES
 from holdout_core.settings.read_options import ReadOptions
 from holdout_core.settings.section import Corners, File, Length, Name, Names, Section, Width, Widths
 
+NameOrBlank = Annotated[str, StringConstraints(strip_whitespace=True)]
+
+
+class Locations(Section):
+    """A second table with a row for each site, joined to the data on the site ID."""
+
+    path: File | None = None
+    site: Name | None = None  # its column of IDs, if that is not named as in the data
+    read: ReadOptions = ReadOptions()
+
 
 class Data(Section):
     path: File | None = None
-    x: Name
-    y: Name
+    x: NameOrBlank = ""
+    y: NameOrBlank = ""
     crs: Name | None = None
     target: Name | None = None
     features: Names = ()
@@ -28,6 +38,7 @@ class Data(Section):
     simulated: bool = False
     credit: str = ""
     read: ReadOptions = ReadOptions()
+    locations: Locations | None = None
 
 
 class DeploymentSettings(Section):

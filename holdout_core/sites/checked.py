@@ -14,11 +14,13 @@ from holdout_core.basics.finding import Finding
 from holdout_core.basics.limits import MAX_CLASSES
 from holdout_core.basics.wording import count, listed, round_number
 from holdout_core.reading import Table, read_table
-from holdout_core.settings import Data
+from holdout_core.reading.joined import in_locations
+from holdout_core.settings import Data, Locations
 from holdout_core.settings.read_options import ReadOptions
 from holdout_core.sites.coordinates import check_coordinates
 from holdout_core.sites.ground import Ground
 from holdout_core.sites.guess import guess_task
+from holdout_core.sites.locations import join_locations, unmatched_findings
 from holdout_core.sites.metric import Metric, as_predicted, metric_for
 
 
@@ -147,15 +149,30 @@ def open_table(path: Path | None, options: ReadOptions) -> Table:
     return read_table(path, options)
 
 
+def open_locations(locations: Locations) -> Table:
+    if locations.path is None:
+        raise HoldoutError('data.locations.path is missing. Name the table, as in path = "collars.csv".')
+    with in_locations():
+        return open_table(locations.path, locations.read)
+
+
+def open_data(data: Data, rows: Table | None = None, locations: Table | None = None) -> Table:
+    """A study's table, with its locations joined on. Tables that are given stand in for the files."""
+    rows = rows or open_table(data.path, data.read)
+    if data.locations is None:
+        return rows
+    return join_locations(rows, locations or open_locations(data.locations), data)
+
+
 def open_sites(data: Data) -> Sites:
-    return check_sites(open_table(data.path, data.read), data)
+    return check_sites(open_data(data), data)
 
 
 def check_sites(table: Table, data: Data) -> Sites:
     data = _as_in_table(table, data)
     assert data.crs
     x, y = table.coordinates(data.x), table.coordinates(data.y)
-    findings = check_coordinates(x, y, data.x, data.y, data.crs)
+    findings = check_coordinates(x, y, data.x, data.y, data.crs) + unmatched_findings(table)
     ground = Ground(data.crs).anchored_among(x, y)
     points = ground.points(x, y)
     target, classes = _target(table, data)
@@ -196,6 +213,11 @@ def distinct_points(points: Floats) -> tuple[Ints, Floats]:
 
 
 def _as_in_table(table: Table, data: Data) -> Data:
+    if not (data.x and data.y):
+        raise HoldoutError(
+            "Which columns hold the coordinates? Choose x (longitude or easting) and y (latitude or northing). "
+            "If they are in another file, add it as the table of locations."
+        )
     roles = ("x", "y", "target", "site", "time", "depth")
     found: dict[str, object] = {role: table.find(name) for role in roles if (name := getattr(data, role))}
     found |= {"features": (), "breakdown": tuple(dict.fromkeys(map(table.find, data.breakdown)))}

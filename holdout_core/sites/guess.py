@@ -1,7 +1,7 @@
 """A first guess at the part that each column plays, from its name and its values."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -11,6 +11,7 @@ from holdout_core.basics.arrays import Floats
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.basics.limits import MAX_CLASSES
 from holdout_core.reading import Table
+from holdout_core.reading.joined import JoinedTable
 from holdout_core.sites.coordinates import LATITUDE_WORDS, LONGITUDE_WORDS, look_like_degrees, words_of
 
 
@@ -65,7 +66,10 @@ class Guess:
     features: tuple[str, ...] = ()
 
 
-def guess_columns(table: Table) -> Guess:
+def guess_columns(table: Table, site: str | None = None, target: str | None = None) -> Guess:
+    """A site ID or a target that is given is kept, and the rest is guessed around it."""
+    if isinstance(table, JoinedTable):
+        return _guess_joined(table, target)
     sample = table.sample(_SAMPLE_ROWS)
     words = {name: set(words_of(name)) for name in table.names}
     pairs = _coordinate_pairs(sample, words)
@@ -74,7 +78,7 @@ def guess_columns(table: Table) -> Guess:
     crs = table.crs or (_crs(sample, words[x] | words[y], xy) if x and y else None)
 
     rest = [name for name in table.names if not any(name in pair for pair in pairs)]
-    site = _site(sample, rest, words, xy)
+    site = site or _site(sample, rest, words, xy)
     dated = [name for name in rest if _is_dated(table, name, words[name])]
     dated.sort(key=lambda name: (table.kind(name) != "date", not words[name] <= _DATE | _PERIOD))
     time = next((name for name in dated if _reads(table.dates, name) and sample.labels(name).nunique() > 1), None)
@@ -84,9 +88,23 @@ def guess_columns(table: Table) -> Guess:
     # One stray word anywhere would stop the run, so this looks past the sample.
     sound = [name for name in usable if table.kind(name) == "text" or _reads(table.numbers, name)]
     depth = next((name for name in sound if _is_depth(sample, name, words[name], site)), None)
-    target = _target(sample, [name for name in usable if name != depth], sound, words)
+    target = target or _target(sample, [name for name in usable if name != depth], sound, words)
     features = [name for name in sound if not (target and _derives(words[name], words[target]))]
     return Guess(x, y, crs, target, site, time, depth, tuple(name for name in features if name != target))
+
+
+def _guess_joined(table: JoinedTable, target: str | None) -> Guess:
+    """The place comes from the table of locations, the target from the rows, and features from both."""
+    own = guess_columns(table.rows, table.site, target if target and table.rows.has(target) else None)
+    theirs = guess_columns(table.locations, table.location_site)
+    target = target or own.target
+    measured = [name for name in table.locations.names if name in (*theirs.features, theirs.target)]
+    features = dict.fromkeys([*own.features, *map(table.joined_name, measured)])
+    if target:
+        features = {name: None for name in features if not _derives(set(words_of(name)), set(words_of(target)))}
+    if theirs.x and theirs.y:
+        own = replace(own, x=table.joined_name(theirs.x), y=table.joined_name(theirs.y), crs=theirs.crs)
+    return replace(own, target=target, features=tuple(name for name in features if name != target))
 
 
 def guess_task(table: Table, target: str) -> Literal["regression", "classification"]:

@@ -1,26 +1,47 @@
 """A first study for a table, from the guesses that the Sites page and `holdout init` share."""
 
 import re
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading import Table
-from holdout_core.settings import Data
+from holdout_core.settings import Data, changed
 from holdout_core.settings.read_options import ReadOptions
+from holdout_core.sites.checked import open_locations, open_table
 from holdout_core.sites.guess import guess_columns
+from holdout_core.sites.locations import guess_site_columns, join_locations
 
 
 def guessed_data(table: Table, path: Path | None, read: ReadOptions) -> tuple[Data, bool]:
-    """The column roles, and whether coordinates were found. If not, the first two columns stand in."""
+    """The column roles, and whether coordinates were found. If not, x and y are left unset."""
+    data = changed(Data(path=path, read=read), **_guessed_roles(table))
+    return data, bool(data.x)
+
+
+def guessed_again(data: Data) -> Data:
+    """The roles guessed afresh from the files, as after a change of sheet. The target stays if its column does."""
+    table = open_table(data.path, data.read)
+    if data.locations:
+        locations = open_locations(data.locations)
+        site, location_site = guess_site_columns(table, locations)
+        data = changed(data, site=site, locations=changed(data.locations, site=location_site))
+        table = join_locations(table, locations, data)
+    target = table.find(data.target) if data.target and table.has(data.target) else None
+    roles = _guessed_roles(table, target)
+    if (roles["x"], roles["y"]) == (data.x, data.y):
+        roles["crs"] = data.crs or roles["crs"]
+    return changed(data, task=data.task if target else None, **roles)
+
+
+def _guessed_roles(table: Table, target: str | None = None) -> dict[str, Any]:
     if len(table.names) < 2:
         raise HoldoutError("This table has one column, and coordinates need two. Check its separator.")
-    guess = guess_columns(table)
-    x, y = (guess.x, guess.y) if guess.x and guess.y else table.names[:2]
     labs = [name for name in table.names if re.fullmatch(r"lab(oratory)?([ _]?(id|name))?", name, re.IGNORECASE)]
-    roles = {role: getattr(guess, role) for role in ("crs", "target", "site", "time", "depth", "features")}
-    return Data(path=path, x=x, y=y, breakdown=tuple(labs), read=read, **roles), bool(guess.x and guess.y)
+    return asdict(guess_columns(table, target=target)) | {"breakdown": tuple(labs)}
 
 
 _NOTES = {
@@ -36,6 +57,10 @@ _NOTES = {
     "breakdown": "more columns to break the scores down by",
 }
 _REST = """
+# If the coordinates are in a second table, with a row for each site ID:
+# [data.locations]
+# path = "locations.csv"
+
 # Say where the model will be used, and the headline is chosen to resemble that. Keep one line.
 # [deployment]
 # path = "planned.csv"  # points with the same x and y, or a polygon file
@@ -70,7 +95,7 @@ def commented_study(data: Data) -> str:
         "[data]",
     ]
     for key, note in _NOTES.items():
-        line = f'# {key} = ""' if settings[key] is None else tomli_w.dumps({key: settings[key]}).strip()
+        line = f'# {key} = ""' if settings[key] in (None, "") else tomli_w.dumps({key: settings[key]}).strip()
         lines.append(f"{line}  # {note}")
     if read := data.read.model_dump(exclude_defaults=True):
         lines += ["", "[data.read]", tomli_w.dumps(read).strip()]

@@ -19,6 +19,8 @@ def with_paths(study: Study, move: Callable[[Path], Path]) -> Study:
 
     def moved(section: Any) -> Any:
         path = getattr(section, "path", None)
+        if locations := getattr(section, "locations", None):
+            section = section.model_copy(update={"locations": moved(locations)})
         return section if path is None else section.model_copy(update={"path": move(path)})
 
     designs = {name: moved(design) for name, design in study.designs.items()}
@@ -28,7 +30,7 @@ def with_paths(study: Study, move: Callable[[Path], Path]) -> Study:
 
 
 def paths_in(study: Study) -> list[Path]:
-    sections = [study.data, study.deployment, *study.designs.values()]
+    sections = [study.data, study.data.locations, study.deployment, *study.designs.values()]
     return list(dict.fromkeys(path for section in sections if (path := getattr(section, "path", None))))
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # The designs and the deployment are covered whole. Features, the model and the reason are not covered.
 _COVERED = {
-    "data": {"path", "x", "y", "crs", "target", "task", "site", "time", "read"},
+    "data": {"path", "x", "y", "crs", "target", "task", "site", "time", "read", "locations"},
     "holdout": set(Holdout.model_fields) - {"reason"},
 }
 

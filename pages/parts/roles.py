@@ -21,6 +21,8 @@ def column_roles(controls: Controls, table: Table) -> None:
     def role(label: str, name: str, **options: Any) -> None:
         if name not in ("x", "y"):
             options |= {"index": None, "placeholder": "No column"}
+        elif not getattr(data, name):
+            options |= {"index": None, "placeholder": "Choose a column"}
         controls.bound(
             st.selectbox,
             label,

@@ -13,7 +13,7 @@ from pydeck.bindings.json_tools import default_serialize
 from holdout_core.basics.arrays import Floats
 from holdout_core.views import palette
 from holdout_core.views.projection import MERCATOR_RADIUS_KM, coasts
-from holdout_core.views.scene import Scene
+from holdout_core.views.scene import Fills, Scene
 
 _OPEN_STYLES = {
     "light": "https://tiles.openfreemap.org/styles/positron",
@@ -52,7 +52,12 @@ def deck_of(scene: Scene, height_px: int, aspect: float, tiles: str | None = Non
         style = {"get_color": palette.rgba(colour), "get_width": width_px, "width_units": "'pixels'"}
         return layer("PathLayer", number, [placed(path) for path in lines], get_path="-", **style)
 
+    def shaded(number: int, fills: Fills) -> pydeck.Layer:
+        data = [[placed(ring) for ring in rings] for rings in fills.polygons]
+        return layer("SolidPolygonLayer", number, data, get_polygon="-", get_fill_color=palette.rgba(fills.colour))
+
     layers = [paths(0, [] if tiles else coasts(projection, view, height_px // 2), palette.OUTLINE, 1)]
+    layers += [shaded(number, fills) for number, fills in enumerate(scene.fills)]
     for number, dots in enumerate(scene.dots):
         # A tip never starts with a user's text, which deck.gl would run if it began "@@=".
         data = [

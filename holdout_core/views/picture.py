@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 import pandas as pd
+import shapely
 
 from holdout_core.basics import wording
 from holdout_core.basics.arrays import Floats, evenly
 from holdout_core.views import palette
 from holdout_core.views.projection import coasts
-from holdout_core.views.scene import Scene
+from holdout_core.views.scene import Fills, Scene
 from holdout_core.views.vega import Spec, amount, category, chart, layer
 
 _MOST_DOTS = 1200
@@ -32,12 +33,24 @@ def picture_of(scene: Scene, width_px: int, height_px: int) -> Spec:
         mark = {"type": "line", "color": colour, "strokeWidth": width, "clip": True, "order": False}
         return layer(mark | {"invalid": "break-paths-filter-domains"}, pixels(joined), **axes)
 
+    def shaded(fills: Fills) -> Spec:
+        shapes = [[pixels(ring).dropna().to_numpy() for ring in rings] for rings in fills.polygons]
+        polygons = shapely.MultiPolygon([(outer, holes) for outer, *holes in shapes])
+        # SVG leaves a hole open only if it winds against its outer ring.
+        shape = shapely.geometry.mapping(shapely.orient_polygons(polygons))
+        return {
+            "mark": {"type": "geoshape", "fill": fills.colour, "stroke": None, "clip": True, "aria": False},
+            "data": {"values": [{"type": "Feature", "geometry": shape}]},
+            "projection": {"type": "identity", "reflectY": True, "scale": 1, "translate": [0, height_px]},
+        }
+
     def words(texts: list[str], at: pd.DataFrame, align: str) -> Spec:
         mark = {"type": "text", "align": align, "dy": -8, "clip": True, "limit": 220}
         return layer(mark, at.assign(text=texts), text=category("text"), **axes)
 
     outlines = coasts(scene.projection, scene.view, height_px // 3)
     layers = [paths(outlines, palette.OUTLINE, 0.7)] if outlines else []
+    layers += [shaded(fills) for fills in scene.fills if fills.polygons]
     framed = [
         at[at["x"].between(0, width_px) & at["y"].between(0, height_px)] for at in (pixels(d.flat) for d in scene.dots)
     ]

@@ -25,6 +25,15 @@ class Lines:
 
 
 @dataclass(frozen=True)
+class Fills:
+    """Shaded areas, drawn under dots and lines."""
+
+    label: str
+    colour: str
+    polygons: list[list[Floats]]  # each an outer ring, then its holes
+
+
+@dataclass(frozen=True)
 class Scene:
     projection: Projection
     view: View
@@ -34,6 +43,7 @@ class Scene:
     title: str = ""  # of the legend
     simulated: bool = False
     thinned: str = ""  # says how many places are drawn, if not all
+    fills: list[Fills] = field(default_factory=list)
 
     def seen_from(self, view: View) -> "Scene":
         return replace(self, view=view)
@@ -42,8 +52,9 @@ class Scene:
     def legend(self) -> list[dict[str, str]]:
         dots = [(d.label, d.colour, "ring" if d.hollow else "dot") for d in self.dots if len(d.flat)]
         lines = [(line.label, line.colour, "line") for line in self.lines if line.paths]
+        fills = [(fill.label, fill.colour, "area") for fill in self.fills if fill.polygons]
         return [
             {"label": label, "colour": colour, "mark": mark}
-            for label, colour, mark in dict.fromkeys(dots + lines)
+            for label, colour, mark in dict.fromkeys(dots + fills + lines)
             if label
         ]

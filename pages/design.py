@@ -12,6 +12,7 @@ from holdout_core.dashboard import regions
 from holdout_core.dashboard.editing import drawn_so_far, is_empty, with_widths
 from holdout_core.designs.advice import out_of_reach, recommend, suggest_widths
 from holdout_core.designs.discs import Discs
+from holdout_core.designs.idle_widths import idle_sentence
 from holdout_core.designs.polygons import Polygons
 from holdout_core.designs.variogram import variograms
 from holdout_core.study.plan import Plan
@@ -19,11 +20,12 @@ from holdout_core.views import maps, plan_charts, tables
 from holdout_core.views.sentences import fold_size_sentence, inherited_sentence
 from pages.parts.deployment import ask_deployment
 from pages.parts.design_settings import choose_design, design_settings
-from pages.parts.figures import camera_on, choose_fold, show_chart, show_table, width_columns
+from pages.parts.figures import show_chart, show_table
 from pages.parts.locking import before_the_lock, lock_bar
 from pages.parts.map import Camera, Drawing, show_map, street_map_switch
 from pages.parts.session import Controls, nothing_yet, open_study, say_which
 from pages.parts.text import callout, say
+from pages.parts.width_row import width_row
 
 TITLE = "Where should the model be tested?"
 stored = open_study(TITLE)
@@ -73,6 +75,19 @@ def editor(name: str, place_of_use: str) -> None:
     street_map_switch(sites)
 
 
+def which_widths(plan: Plan, name: str) -> None:
+    features, designs = plan.study.data.features, plan.study.designs
+    if designs[name].scatters_sites:
+        say("A buffer round scattered sites removes most of the training rows, so only 0 km is suggested.")
+    else:
+        if designs[name].buffers_km:
+            designs = {name: designs[name].model_copy(update={"buffers_km": None})}
+        suggested, why = suggest_widths(sites, features, deployment, designs, plan.study.holdout)
+        say(f"Suggested: {wording.listed(f'{km:g}' for km in suggested)} km. {why}")
+    if found := [each for each in variograms(sites, features) if len(each.distance_km)]:
+        show_chart(plan_charts.variogram_chart(found))
+
+
 def widths(plan: Plan, name: str) -> None:
     design, splits = study.designs[name], plan.widths_of(name)
     st.header("How wide a buffer?" if design.takes_widths else "The folds")
@@ -80,9 +95,7 @@ def widths(plan: Plan, name: str) -> None:
         say(
             "Rows within the buffer of a test region neither train nor test. The test rows are the same at every width."
         )
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if design.takes_widths:
-            suggested, why = suggest_widths(sites, plan.study.data.features, deployment)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
             controls.bound(
                 st.text_input,
                 "Buffer widths (km)",
@@ -94,12 +107,8 @@ def widths(plan: Plan, name: str) -> None:
                 help="Type up to twelve, such as 0, 2.5, 10. Clear the box to take the suggested ones.",
             )
             with st.popover("Which widths?"):
-                say(f"Suggested: {wording.listed(f'{km:g}' for km in suggested)} km. {why}")
-                if found := [each for each in variograms(sites, plan.study.data.features) if len(each.distance_km)]:
-                    show_chart(plan_charts.variogram_chart(found))
-        position = choose_fold(splits[0], f"{stored.id}/{name}/{len(splits[0].folds)}/fold")
-    whole = Camera("design", maps.whole_view(sites)) if unlike else camera
-    width_columns(splits, position, plan.headline, camera_on(splits, position, whole))
+                which_widths(plan, name)
+    width_row(plan, name, f"{stored.id}/{name}/{len(splits[0].folds)}/fold")
     shown = plan.headline if plan.headline.design == name else splits[-1]
     with st.expander("Rows in each fold"):
         say(shown.label, "strong")
@@ -142,6 +151,8 @@ with right:
     design_settings(controls, name, sites)
     if plan and not isinstance(study.designs[name], Discs | Polygons):
         say(fold_size_sentence(plan.widths_of(name)[0]), "quiet")
+    if plan and (idle := idle_sentence(plan.widths_of(name))):
+        callout("warn", idle)
 
 undrawn = is_empty(study.designs[name])
 lacking = "" if plan else "The message beside the map says what is missing."

@@ -1,15 +1,20 @@
 """Which widths to try, and which design resembles deployment. Nothing here sees a score."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from holdout_core.basics import wording
 from holdout_core.basics.arrays import Floats
 from holdout_core.basics.kept import kept
+from holdout_core.designs.buffer import buffered
+from holdout_core.designs.design import Design
 from holdout_core.designs.fold import Split
+from holdout_core.designs.idle_widths import idle_widths, training_rows
+from holdout_core.designs.splits import splits_of
 from holdout_core.designs.variogram import variograms
+from holdout_core.settings import Holdout
 from holdout_core.sites.checked import Sites
 from holdout_core.sites.deployment import Deployment
 
@@ -116,9 +121,64 @@ def recommend(splits: Sequence[Split], deployment: Deployment | None) -> tuple[S
 
 
 def suggest_widths(
+    sites: Sites,
+    features: tuple[str, ...],
+    deployment: Deployment | None,
+    designs: Mapping[str, Design],
+    holdout: Holdout,
+) -> tuple[tuple[float, ...], str]:
+    """A short list of round widths, and where they come from.
+
+    Each removes more rows than the one before, in those of the designs that take the study's widths.
+    """
+    wanted, said = _wanted_widths(sites, features, deployment)
+    judged = {name: design for name, design in designs.items() if design.widths(wanted) != design.widths((0.0,))}
+
+    def splits_at(widths_km: tuple[float, ...]) -> list[list[Split]]:
+        at_these = holdout.model_copy(update={"buffers_km": widths_km})
+        return [splits_of(name, design, sites, deployment, at_these) for name, design in judged.items()]
+
+    by_design = splits_at(wanted)
+    if not any(map(idle_widths, by_design)):
+        return wanted, said
+    widths_km = _widened(wanted, [_sound_ladder(splits, holdout) for splits in by_design])
+    if len(widths_km) == 1:
+        return widths_km, "No round width removes any rows from these folds and still leaves half of the training."
+    return widths_km, f"{said} Those that would remove no more rows than the one before were widened or dropped."
+
+
+def _sound_ladder(splits: Sequence[Split], holdout: Holdout) -> dict[float, int]:
+    """A design's training rows at its widths, and at each further round width that leaves it enough of them."""
+    first, own_km = splits[0], [split.buffer_km for split in splits]
+    widest_km = max(first.sites.extent_km / 2, own_km[-1])
+    round_km = map(wording.round_number, np.geomspace(own_km[1], widest_km, 60))
+    ladder_km = tuple(sorted({*own_km, *round_km}))
+    by_fold = [
+        buffered(first.sites, fold.held, fold.repeat, ladder_km, True, holdout.test_from) for fold in first.folds
+    ]
+    ladder = {}
+    for km, folds in zip(ladder_km, zip(*by_fold, strict=True), strict=True):
+        split = replace(first, buffer_km=km, folds=folds)
+        if km in own_km or (split.kept_share >= THIN_SHARE and len(split.feasible) == len(first.feasible)):
+            ladder[km] = training_rows(split)
+    return ladder
+
+
+def _widened(wanted: tuple[float, ...], ladders: Sequence[dict[float, int]]) -> tuple[float, ...]:
+    """Each wanted width, moved up until it removes more rows in every design that a buffer changes at all."""
+    changing = [ladder for ladder in ladders if min(ladder.values()) < ladder[0]]
+    shared_km = sorted(set.intersection(*map(set, changing))) if changing else []
+    widths_km = [0.0]
+    for wanted_km in wanted[1:]:
+        removing = [km for km in shared_km if all(ladder[km] < ladder[widths_km[-1]] for ladder in changing)]
+        widths_km += [km for km in removing if km >= wanted_km][:1]
+    return tuple(widths_km)
+
+
+def _wanted_widths(
     sites: Sites, features: tuple[str, ...], deployment: Deployment | None
 ) -> tuple[tuple[float, ...], str]:
-    """A short list of round widths, and where they come from."""
+    """From the deployment, the sites' extent and the variogram, whatever the designs."""
     widest_km = sites.extent_km / 4
     wanted, why = [0.02 * sites.extent_km, 0.05 * sites.extent_km], "2% and 5% of the sites' extent"
     if deployment is not None:

@@ -1,5 +1,6 @@
 """A grid of squares or hexagons, whose non-empty blocks are dealt to folds."""
 
+import math
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -12,6 +13,7 @@ from holdout_core.designs.held_out import HeldOut, Repeat, by_fold, check_folds,
 from holdout_core.settings.controls import Choice, Control, Number
 from holdout_core.settings.section import LONGEST_KM, Length
 from holdout_core.sites.checked import Sites
+from holdout_core.sites.ground import Plane
 
 _DEALS = 100
 
@@ -47,11 +49,35 @@ class Blocks(Design):
     def is_random(self) -> bool:
         return self.assign == "balanced"
 
+    def _grid(self, sites: Sites) -> tuple[Plane, Floats, Ints]:
+        """The plane that the grid lies on, its origin there, and the column and row of each site's block."""
+        plane = sites.ground.plane(sites.site_points)
+        flat = plane.flatten(sites.site_points)
+        origin = flat.min(axis=0)
+        in_blocks = np.round((flat - origin) / self.size_km, 9)
+        cells = _hexagons(in_blocks) if self.shape == "hexagon" else np.floor(in_blocks).T.astype(np.int64)
+        return plane, origin, cells
+
+    def outlines(self, sites: Sites) -> Floats:
+        """A closed ring of points round each block that holds a site."""
+        plane, origin, cells = self._grid(sites)
+        across, up = np.unique(cells, axis=1)
+        if self.shape == "hexagon":
+            middles = np.column_stack([across + up / 2, up * np.sqrt(3) / 2])
+            angles = np.radians(np.arange(30, 391, 60))
+            corners = np.column_stack([np.cos(angles), np.sin(angles)]) / np.sqrt(3)
+        else:
+            middles = np.column_stack([across, up]) + 0.5
+            corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]) - 0.5
+        # A long edge is curved on a map, so it gets points along it.
+        steps = min(8, math.ceil(self.size_km / 200))
+        edges = np.linspace(corners[:-1], corners[1:], steps, endpoint=False, axis=1)
+        ring = np.vstack([*edges, corners[:1]])
+        return plane.lift(origin + (middles[:, None] + ring) * self.size_km)
+
     def choose(self, repeat: Repeat) -> list[HeldOut]:
         sites = repeat.sites
-        flat = sites.ground.plane(sites.site_points).flatten(sites.site_points)
-        in_blocks = np.round((flat - flat.min(axis=0)) / self.size_km, 9)
-        across, up = _hexagons(in_blocks) if self.shape == "hexagon" else np.floor(in_blocks).T.astype(np.int64)
+        across, up = self._grid(sites)[2]
         blocks, block = np.unique(across + 1j * up, return_inverse=True)
         check_folds(self.folds, len(blocks), "non-empty block")
         if self.assign == "checkerboard":

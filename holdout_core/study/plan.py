@@ -138,7 +138,7 @@ def make_plan(study: Study, sites: Sites, deployment: Deployment | None) -> Plan
     features, holdout = tuple(dict.fromkeys(map(sites.table.find, study.data.features))), study.holdout
     designs = study.designs or default_designs(sites, deployment)
     designs = {name: design.filled_in(sites, features) for name, design in designs.items()}
-    widths_km = holdout.buffers_km or suggest_widths(sites, features, deployment)[0]
+    widths_km = holdout.buffers_km or suggest_widths(sites, features, deployment, designs, holdout)[0]
     if not holdout.buffers_km and holdout.headline:
         widths_km += (holdout.headline.buffer_km,)
     holdout = changed(holdout, buffers_km=widths_km, seed=holdout.seed)

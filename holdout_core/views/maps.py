@@ -1,8 +1,7 @@
-"""The product's maps. Large ones are thinned, and say so."""
+"""The product's maps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,25 +16,13 @@ from holdout_core.predicting.applicability import Applicability
 from holdout_core.sites.checked import Sites
 from holdout_core.sites.deployment import Deployment
 from holdout_core.views import palette
+from holdout_core.views.fold_shapes import MOST_REGIONS, block_grid, outlines, shaded_ring
 from holdout_core.views.projection import View, projection_of, view_of
 from holdout_core.views.scene import Dots, Lines, Scene
 from holdout_core.views.sentences import fold_noun
+from holdout_core.views.shown_places import LARGE, SMALL, flat_places, places_in, shown_in
 
-LARGE, SMALL = 4000, 1500  # the most places on a map
 _MOST_LINKS = 300
-_MOST_REGIONS = 60
-
-
-@kept()
-def _flat_places(sites: Sites) -> tuple[Floats, Ints]:
-    """The places on the map, and the order in which a thinned map takes them."""
-    return projection_of(sites).flatten(sites.places), np.random.RandomState(0).permutation(len(sites.places))
-
-
-def _outlines(sites: Sites, folds: Sequence[Fold], buffer_km: float = 0) -> list[Floats]:
-    regions = [fold.held.region for fold in folds[:_MOST_REGIONS] if fold.held.region]
-    rings = [ring for region in regions for ring in region.outlines(buffer_km)]
-    return [projection_of(sites).flatten(evenly(ring, 300)) for ring in rings]
 
 
 @kept(2)
@@ -43,74 +30,40 @@ def whole_view(sites: Sites, deployment: Deployment | None = None) -> View:
     planned = (
         [] if deployment is None or deployment.points is None else [projection_of(sites).flatten(deployment.points)]
     )
-    view = view_of(_flat_places(sites)[0], *planned)
+    view = view_of(flat_places(sites), *planned)
     # Room at the top for the map's buttons.
     return replace(view, v=view.v + 0.04 * view.height, height=1.1 * view.height)
 
 
 def view_of_fold(split: Split, fold: Fold, buffer_km: float) -> View:
-    """A region with its ring and the nearest training sites."""
-    if not fold.held.region:
-        return whole_view(split.sites)
-    rings = _outlines(split.sites, [fold], buffer_km)
-    view = view_of(*rings)
-    return replace(view, width=view.width * 1.35, height=view.height * 1.35)
+    """A fold's test sites, with their ring at this width and the training sites nearest to them."""
+    sites, flat = split.sites, flat_places(split.sites)
+    ringed = outlines(sites, [fold], buffer_km)
+    if not ringed and not len(fold.test):
+        return whole_view(sites)
+    if not ringed:
+        tested = view_of(flat[sites.place[fold.test]])
+        reach = buffer_km / projection_of(sites).km_per_unit(tested)
+        ringed = [flat[sites.place[fold.test]] + side * reach for side in (-1, 1)]
+    nearest = [flat[fold.nearest_training[1]]] if fold.feasible else []
+    view = view_of(*ringed, *nearest)
+    return replace(view, width=view.width * 1.1, height=view.height * 1.1)
 
 
-@dataclass(frozen=True, eq=False)
-class _Shown:
-    """The places that a map draws."""
-
-    sites: Sites
-    view: View
-    places: Ints
-    in_view: int
-    most: int
-
-    @cached_property
-    def slot(self) -> Ints:
-        """For each row, its place's position among those drawn, or -1."""
-        slot = np.full(len(self.sites.places) + 1, -1, np.int32)
-        slot[self.places] = np.arange(len(self.places))
-        return slot[self.sites.place]
-
-    @cached_property
-    def rows(self) -> Ints:
-        return np.flatnonzero(self.slot >= 0)
-
-    @cached_property
-    def names(self) -> list[str]:
-        sites = self.sites
-        return [f"Site {name}" for name in sites.site_names[sites.site[sites.place_row[self.places]]].tolist()]
-
-    def mean(self, rows: Ints, values: Floats) -> Floats:
-        """The mean of some rows' values at each place drawn, or NaN."""
-        return pd.Series(values).groupby(self.slot[rows]).mean().reindex(range(len(self.places))).to_numpy()
-
-    def scene(
-        self, group: Ints, labels: Sequence[str], colours: Sequence[str], details: Sequence[str] | None = None
-    ) -> Scene:
-        """A layer of dots for each label. A place in no group is not drawn."""
-        flat = _flat_places(self.sites)[0][self.places]
-        radius_px = float(np.clip(5.5 - np.log10(len(flat) + 1), 1.8, 4)) * (0.75 if self.most == SMALL else 1)
-        dots = []
-        for each, (label, colour) in enumerate(zip(labels, colours, strict=False)):
-            members = np.flatnonzero(group == each)
-            tips = [f"{self.names[m]}\n{details[m] if details else label}".strip() for m in members.tolist()]
-            dots.append(Dots(label, colour, flat[members], tips, radius_px))
-        thinned = f"{len(self.places):,} of {self.in_view:,} places drawn" if self.in_view > len(flat) else ""
-        return Scene(projection_of(self.sites), self.view, dots, simulated=self.sites.data.simulated, thinned=thinned)
-
-
-def _shown(sites: Sites, view: View, most: int) -> _Shown:
-    flat, order = _flat_places(sites)
-    inside = order[view.holds(flat)[order]]
-    return _Shown(sites, view, inside[:most], len(inside), most)
+def close_up(split: Split, fold: Fold, wide: View) -> View:
+    """Round a typical test site, near enough for its line to training to show. Never wider than `wide`."""
+    sites, distances_km = split.sites, fold.distances_km
+    typical_km = float(np.median(distances_km))
+    size = 24 * typical_km / projection_of(sites).km_per_unit(wide)
+    if not 0 < size < wide.height:
+        return wide
+    middle = flat_places(sites)[sites.place[fold.test[np.abs(distances_km - typical_km).argmin()]]]
+    return View(float(middle[0]), float(middle[1]), size, size)
 
 
 def target_map(sites: Sites, view: View, findings: Sequence[Finding] = ()) -> Scene:
     """The sites coloured by target, with any rows that the findings name ringed."""
-    shown, target = _shown(sites, view, LARGE), sites.data.target
+    shown, target = shown_in(sites, view, LARGE), sites.data.target
     if not target:
         scene = plain_map(sites, view)
     elif sites.classes:
@@ -127,7 +80,7 @@ def target_map(sites: Sites, view: View, findings: Sequence[Finding] = ()) -> Sc
     marked = []
     for finding in findings:
         places = np.unique(sites.place[list(finding.rows)])
-        flat = _flat_places(sites)[0][places[places >= 0][:SMALL]]
+        flat = flat_places(sites)[places[places >= 0][:SMALL]]
         label = finding.code.replace("-", " ").capitalize()
         colour = palette.FLAGS.get(finding.code, palette.ALERT)
         marked.append(Dots(label, colour, flat, [f"{label}\n{finding.message[:70]}…"] * len(flat), 7, hollow=True))
@@ -148,9 +101,14 @@ def _target_edges(sites: Sites) -> Floats:
     return np.unique(np.quantile(means, np.linspace(0, 1, 6)))
 
 
-def role_map(split: Split, fold: Fold | None, view: View, most: int = SMALL) -> Scene:
-    """One fold's roles; or, for regions, every fold's test and buffer rows at once."""
-    shown, folds = _shown(split.sites, view, most), [fold] if fold else split.folds
+def role_map(split: Split, fold: Fold | None, view: View, most: int = SMALL, links: int = 0) -> Scene:
+    """One fold's roles; or, for regions, every fold's test and buffer rows at once.
+
+    Up to `links` of one fold's test places are joined to their nearest training place.
+    """
+    sites, folds = split.sites, [fold] if fold else split.folds
+    pairs = _linked_places(sites, fold, view, links)
+    shown = shown_in(sites, view, most, pairs)
     has = np.zeros((len(ROLES), len(shown.places)), bool)
     for each in folds:
         has[each.roles[shown.rows], shown.slot[shown.rows]] = True
@@ -161,14 +119,29 @@ def role_map(split: Split, fold: Fold | None, view: View, most: int = SMALL) -> 
     if len(folds) > 1:
         labels = ("Unused", "Always trains", "In some region's buffer", "Tested in its turn", "")
     scene = shown.scene(group, labels, [palette.ROLE[role] for role in roles])
-    lines = [Lines("", palette.ROLE["test"], _outlines(split.sites, folds))]
-    if split.buffer_km:
-        lines.insert(0, Lines("", palette.ROLE["buffer"], _outlines(split.sites, folds, split.buffer_km), 1))
-    return replace(scene, lines=lines)
+    apart = pairs[pairs[:, 0] != pairs[:, 1]]
+    lines = [
+        block_grid(split, view),
+        Lines("", palette.ROLE["buffer"], outlines(sites, folds, split.buffer_km) if split.buffer_km else [], 1),
+        Lines("", palette.ROLE["test"], outlines(sites, folds)),
+        Lines("To the nearest training site", palette.ROLE["test"] + "bb", list(flat_places(sites)[apart]), 1.2),
+    ]
+    return replace(scene, lines=[each for each in lines if each.paths], fills=[shaded_ring(split, folds, view)])
+
+
+def _linked_places(sites: Sites, fold: Fold | None, view: View, most: int) -> Ints:
+    """Pairs of a test place in view and its nearest training place. Every width takes the same test places."""
+    if not (most and fold and fold.feasible):
+        return np.empty((0, 2), np.int64)
+    nearest = np.full(len(sites.places), -1)
+    nearest[sites.place[fold.test]] = fold.nearest_training[1]
+    inside = places_in(sites, view)
+    tested = inside[nearest[inside] >= 0][:most]
+    return np.column_stack([tested, nearest[tested]])
 
 
 def plain_map(sites: Sites, view: View) -> Scene:
-    shown = _shown(sites, view, LARGE)
+    shown = shown_in(sites, view, LARGE)
     return shown.scene(np.zeros(len(shown.places), np.int64), ["Site"], [palette.ROLE["train"]], [""] * LARGE)
 
 
@@ -177,7 +150,7 @@ def fold_map(split: Split, view: View) -> Scene:
     folds = [fold for fold in split.folds if not fold.repeat]
     if len(folds) == 1:
         return role_map(split, folds[0], view, LARGE)
-    shown = _shown(split.sites, view, LARGE)
+    shown = shown_in(split.sites, view, LARGE)
     few = len(folds) <= len(palette.CATEGORIES)
     group = np.zeros(len(shown.places) + 1, np.int64)
     for number, fold in enumerate(folds, start=1):
@@ -185,15 +158,16 @@ def fold_map(split: Split, view: View) -> Scene:
     labels = [f"{fold_noun(split).title()} {fold.name}" for fold in folds] if few else ["Tested in one fold"]
     colours = palette.CATEGORIES if few else [palette.ROLE["test"]]
     scene = shown.scene(group[:-1], ["Never tested", *labels], [palette.ROLE["buffer"], *colours])
-    return replace(scene, lines=[Lines("", palette.ROLE["test"], _outlines(split.sites, folds))])
+    regions = Lines("", palette.ROLE["test"], outlines(split.sites, folds))
+    return replace(scene, lines=[block_grid(split, view), regions])
 
 
 def with_names(scene: Scene, split: Split, folds: Sequence[Fold]) -> Scene:
     """Each region's name at the top of its outline."""
     names = [
         (fold.name, ring[np.nanargmax(ring[:, 1])])
-        for fold in folds[:_MOST_REGIONS]
-        for ring in _outlines(split.sites, [fold])[:1]
+        for fold in folds[:MOST_REGIONS]
+        for ring in outlines(split.sites, [fold])[:1]
     ]
     return replace(scene, names=names)
 
@@ -213,27 +187,11 @@ def with_deployment(scene: Scene, deployment: Deployment | None) -> Scene:
     return replace(scene, dots=[*scene.dots, planned])
 
 
-def _links(scene: Scene, starts: Floats, ends: Floats, label: str, colour: str) -> Scene:
-    starts, ends = scene.projection.flatten(starts), scene.projection.flatten(ends)
-    drawn = np.flatnonzero(scene.view.holds(starts) & (starts != ends).any(axis=1))
-    drawn = evenly(drawn, _MOST_LINKS)
-    paths = list(np.stack([starts[drawn], ends[drawn]], axis=1))
-    return replace(scene, lines=[*scene.lines, Lines(label, colour, paths, 1.5)])
-
-
 def neighbour_map(split: Split) -> Scene:
     """Test sites joined to their nearest training sites, close enough up for the lines to show."""
-    sites, fold = split.sites, split.feasible[0]
-    distances_km, nearest = fold.nearest_training
-    view = whole_view(sites)
-    if (typical_km := float(np.median(distances_km))) > 0:
-        middle = _flat_places(sites)[0][sites.place[fold.test[np.abs(distances_km - typical_km).argmin()]]]
-        size = 24 * typical_km / projection_of(sites).km_per_unit(view)
-        view = View(float(middle[0]), float(middle[1]), size, size) if size < view.height else view
-    scene = role_map(split, fold, view, LARGE)
-    scene = replace(scene, dots=[replace(dots, radius_px=4) for dots in scene.dots])
-    starts = sites.places[sites.place[fold.test]]
-    return _links(scene, starts, sites.places[nearest], "To the nearest training site", palette.ROLE["test"])
+    fold = split.feasible[0]
+    scene = role_map(split, fold, close_up(split, fold, whole_view(split.sites)), LARGE, _MOST_LINKS)
+    return replace(scene, dots=[replace(dots, radius_px=4) for dots in scene.dots])
 
 
 def deployment_map(sites: Sites, deployment: Deployment) -> Scene:
@@ -243,12 +201,13 @@ def deployment_map(sites: Sites, deployment: Deployment) -> Scene:
         return scene
     some = evenly(deployment.points, 80)
     ends = sites.places[sites.ground.nearest(some, sites.places)[1]]
-    return _links(scene, some, ends, "To the nearest site", palette.ROLE["deployment"] + "66")
+    paths = list(scene.projection.flatten(np.stack([some, ends], axis=1)))
+    return replace(scene, lines=[*scene.lines, Lines("To the nearest site", palette.ROLE["deployment"] + "66", paths)])
 
 
 def error_map(tested: Predictions, fold: Fold | None, view: View) -> Scene:
     """The mean miss at each tested place."""
-    split, shown = tested.split, _shown(tested.split.sites, view, LARGE)
+    split, shown = tested.split, shown_in(tested.split.sites, view, LARGE)
     part = tested.fold == split.feasible.index(fold) if fold else np.ones(len(tested.rows), bool)
     colours: Sequence[str]
     if split.sites.classes:
@@ -268,8 +227,8 @@ def error_map(tested: Predictions, fold: Fold | None, view: View) -> Scene:
     group = np.where(np.isnan(means), 0, band + 1)
     scene = shown.scene(group, ["Not tested", *labels], ["#a3a7ad33", *colours], details)
     folds = [fold] if fold else split.folds
-    outlines = Lines("", palette.ROLE["test"], _outlines(split.sites, folds), 1)
-    return with_names(replace(scene, title=title, lines=[outlines]), split, folds)
+    regions = Lines("", palette.ROLE["test"], outlines(split.sites, folds), 1)
+    return with_names(replace(scene, title=title, lines=[block_grid(split, view), regions]), split, folds)
 
 
 def applicability_map(sites: Sites, deployment: Deployment, found: Applicability, view: View) -> Scene:

@@ -1,22 +1,13 @@
-"""Charts, tables, and the row of one small map per width."""
+"""Charts and tables."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
 
-from holdout_core.basics import wording
-from holdout_core.designs.fold import Fold, Split
-from holdout_core.views import maps, palette
-from holdout_core.views.sentences import fold_noun
-from holdout_core.views.tables import Figure, fold_label, mean_counts, smallest_gap_km
+from holdout_core.views.tables import Figure
 from holdout_core.views.vega import Spec
-from pages.parts.map import Camera, show_map
-from pages.parts.text import legend, say
-
-ALL_FOLDS = -1
-_MOST_ACROSS = 4
 
 
 def show_chart(spec: Spec, font_px: int = 0) -> None:
@@ -63,7 +54,7 @@ def show_table(table: pd.DataFrame, **options: Any) -> None:
 
 
 _HEADINGS = {
-    "RMSE": "Root mean squared error: the typical miss, with large misses counting more.",
+    "RMSE": "Root mean squared error: like the average miss, but large misses count more.",
     "MAE": "Mean absolute error: the average miss.",
     "Brier score": "Mean squared miss of the predicted probabilities. 0 is best.",
     "Bias": "Mean of predicted minus measured.",
@@ -76,71 +67,3 @@ _HEADINGS = {
     "Training kept": "The share of the possible training rows that the buffer leaves.",
     "Smallest gap": "The shortest distance from a test row to a training row.",
 }
-
-
-def choose_fold(split: Split, key: str, whole: bool = False) -> int | None:
-    """A fold's position, or None for all at once. Only regions can all be drawn at once, unless `whole`."""
-    noun = fold_noun(split)
-    labels = {ALL_FOLDS: f"All {noun}s"} if (noun == "region" or whole) and len(split.folds) > 1 else {}
-    labels |= {at: fold_label(split, fold) for at, fold in enumerate(split.folds)}
-    position = st.selectbox(
-        noun.title(), list(labels), format_func=labels.__getitem__, key=key, width=240, persist_state="page"
-    )
-    return None if position == ALL_FOLDS else position
-
-
-def camera_on(splits: Sequence[Split], position: int | None, whole: Camera) -> Camera:
-    """Close up on a chosen region."""
-    if position is None or not splits[0].folds[position].held.region:
-        return whole
-    return Camera(whole.name, maps.view_of_fold(splits[0], splits[0].folds[position], splits[-1].buffer_km))
-
-
-def _counts(split: Split, fold: Fold | None) -> None:
-    counts = mean_counts(split) if fold is None else fold.counts
-    roles = [role for role in ("train", "buffer", "test", "unused") if role != "unused" or counts[role]]
-    cells = "".join(
-        f'<span><i style="color:{palette.ROLE[role]}"></i>{counts[role]:,.0f} {role}</span>' for role in roles
-    )
-    st.html(f'<div class="counts">{cells}</div>')
-    if fold is not None and not fold.feasible:
-        say(f"Cannot be scored: {fold.reason}", "quiet")
-    elif split.lost:
-        say(f"No training rows for {wording.listed(dict.fromkeys(split.lost))}", "quiet")
-    else:
-        kept = f" · {split.kept_share:.0%} of training kept" if fold is None else ""
-        say(f"Smallest gap {wording.distance(fold.min_gap_km if fold else smallest_gap_km(split))}{kept}", "quiet")
-
-
-def width_columns(
-    splits: Sequence[Split],
-    position: int | None,
-    headline: Split,
-    camera: Camera,
-    on_top: Callable[[Split], None] | None = None,
-) -> None:
-    """One small map for each width, all on one view, with its counts."""
-    across = max(2, min(len(splits), _MOST_ACROSS))
-    keys: dict[str, dict[str, str]] = {}
-    for start in range(0, len(splits), across):
-        for number, (column, split) in enumerate(zip(st.columns(across), splits[start:], strict=False), start=start):
-            fold = None if position is None else split.folds[position]
-            drawn = fold if fold or split.folds[0].held.region else split.folds[0]
-            scene = maps.role_map(split, drawn, camera.view)
-            keys |= {key["label"]: key for key in scene.legend}
-            with column, st.container(gap="xsmall", key=f"width-{number}"):
-                name = f"{wording.width(split.buffer_km)} buffer" if split.buffer_km else "No buffer"
-                say(name + (" · headline" if split is headline else ""), "strong")
-                if on_top:
-                    on_top(split)
-                show_map(f"width-{number}", scene, camera, 270, 4 / across, with_legend=False)
-                _counts(split, fold)
-    note = "Counts are rows."
-    if position is None:
-        each = (
-            "While one region is tested, the others train."
-            if splits[0].folds[0].held.region
-            else "The maps show the first fold."
-        )
-        note = f"{each} Counts are rows in the average fold."
-    legend(keys.values(), note=note)

@@ -92,14 +92,21 @@ class Overlay {
     this.send({ kind: "view", view })
   }
 
-  toSheet([x, y]) {
-    const { u, v, perPixel } = this.view
-    return [u + (x - this.box.clientWidth / 2) * perPixel, v - (y - this.box.clientHeight / 2) * perPixel]
+  // Several maps of one view may stand side by side in the box.
+  get panelWidth() {
+    return this.box.clientWidth / this.data.panels
   }
 
+  toSheet([x, y]) {
+    const { u, v, perPixel } = this.view
+    const inPanel = this.data.panels > 1 ? x % this.panelWidth : x
+    return [u + (inPanel - this.panelWidth / 2) * perPixel, v - (y - this.box.clientHeight / 2) * perPixel]
+  }
+
+  // In the first panel.
   toPixel([u, v]) {
     const { perPixel } = this.view
-    return [this.box.clientWidth / 2 + (u - this.view.u) / perPixel, this.box.clientHeight / 2 - (v - this.view.v) / perPixel]
+    return [this.panelWidth / 2 + (u - this.view.u) / perPixel, this.box.clientHeight / 2 - (v - this.view.v) / perPixel]
   }
 
   pointer(event) {
@@ -236,7 +243,10 @@ class Overlay {
     // The chart shows the view that Python last sent. Until the next comes, it is slid and scaled into place.
     const [x, y] = this.toPixel([this.data.view.u, this.data.view.v])
     const chart = this.box.querySelector(".stDeckGlJsonChart")
-    const slide = `translate(${x - width / 2}px, ${y - height / 2}px) scale(${this.data.perPixel / this.view.perPixel})`
+    // Scaling would push a row of panels out of their frames, so a row waits for its new zoom.
+    const scale = this.data.perPixel / this.view.perPixel
+    const waits = this.data.panels > 1 && scale !== 1
+    const slide = waits ? "" : `translate(${x - this.panelWidth / 2}px, ${y - height / 2}px) scale(${scale})`
     if (chart) chart.style.transform = slide
 
     const theme = getComputedStyle(this.canvas)
@@ -248,6 +258,13 @@ class Overlay {
       pen.fillText(text, ...at)
     }
     const above = (point) => this.toPixel(point).map((value, axis) => value - 6 * axis)
+
+    pen.fillStyle = paper
+    for (let panel = 1; panel < this.data.panels; panel++) {
+      pen.fillRect(panel * this.panelWidth - 3, 0, 6, height)
+      pen.strokeStyle = "#8a8f9855"
+      pen.strokeRect(panel * this.panelWidth - 3, -1, 6, height + 2)
+    }
 
     for (const shape of this.shapes) {
       const colour = this.data.colours[shape.area ? "deployment" : "test"]

@@ -11,6 +11,7 @@ import streamlit as st
 from holdout_core.sites.checked import Sites
 from holdout_core.views import palette
 from holdout_core.views.deck import deck_of, overlay_of, street_style
+from holdout_core.views.deck_row import deck_row
 from holdout_core.views.projection import View, checked_view, projection_of
 from holdout_core.views.scene import Scene
 from pages.parts.text import legend
@@ -43,14 +44,19 @@ class Drawing:
 
 def show_map(
     key: str,
-    scene: Scene,
+    scene: Scene | Sequence[Scene],
     camera: Camera,
     height: int,
     aspect: float,
     drawing: Drawing | None = None,
     with_legend: bool = True,
 ) -> None:
-    """`aspect` is the least width over height that the map is likely to have."""
+    """`aspect` is the least width over height that the map is likely to have.
+
+    Several scenes of one view stand side by side, and `aspect` is then that of each. They get no street map.
+    """
+    scenes = [scene] if isinstance(scene, Scene) else scene
+    scene = scenes[-1]
     answered = st.session_state.setdefault("answered", {})
 
     def on_gestures() -> None:
@@ -63,12 +69,14 @@ def show_map(
             elif drawing:
                 drawing.on_gesture({name: value for name, value in gesture.items() if name != "id"})
 
-    tiles = _style() if st.session_state.get("street_map") and scene.projection.middle_lon is not None else None
+    tiles = _style() if len(scenes) == 1 and on_streets(scene) else None
+    deck = deck_of(scene, height, aspect, tiles) if len(scenes) == 1 else deck_row(scenes, height, aspect)
     data = overlay_of(scene, height, aspect) | {
         "done": answered.get(key, 0),
         "tools": [*(drawing.tools if drawing else ()), "pan"],
         "shapes": drawing.shapes if drawing else [],
         "colours": palette.ROLE,
+        "panels": len(scenes),
         "credited": bool(tiles),
     }
     overlay = st.components.v2.component("map_overlay", html=_SOURCES["html"], css=_SOURCES["css"], js=_SOURCES["js"])
@@ -76,10 +84,15 @@ def show_map(
         with st.container(key=f"map-{key}"):
             # A chart keeps its last view state, and a flat one has no longitude: each kind needs a chart of its own.
             with st.container(key=f"{'streets' if tiles else 'flat'}-{key}"):
-                st.pydeck_chart(deck_of(scene, height, aspect, tiles), height=height, alt="Map of the sites")
+                st.pydeck_chart(deck, height=height, alt="Map of the sites")
             overlay(key=f"overlay-{key}", data=data, on_gestures_change=on_gestures)
         if with_legend:
             legend(scene.legend, scene.title)
+
+
+def on_streets(scene: Scene) -> bool:
+    """Whether a map of this scene alone is drawn on the street map."""
+    return bool(st.session_state.get("street_map")) and scene.projection.middle_lon is not None
 
 
 def _style() -> str:

@@ -8,18 +8,20 @@ import numpy as np
 
 from holdout_core.basics import wording
 from holdout_core.designs.advice import typical_km
-from holdout_core.designs.fold import Fold, Split
+from holdout_core.designs.fold import BUFFER, Fold, Split
 from holdout_core.views import maps
 from holdout_core.views.projection import View, view_of
 from holdout_core.views.shown_places import SMALL, flat_places, shown_in
 from holdout_core.views.tables import smallest_gap_km
 
 LINKS = 40  # the most lines to training on a map of the row
+_MOST_WEIGHED = 20  # folds, in choosing the one to open on
 
 
 def opening_fold(splits: Sequence[Split]) -> int:
-    """The position of the fold that shows the buffer best: it can be scored, and loses the most rows."""
-    merits = [(fold.feasible, fold.counts["buffer"], fold.counts["test"]) for fold in splits[-1].folds]
+    """The position of a fold that shows the buffer well: it can be scored, and loses the most places."""
+    place, folds = splits[0].sites.place, splits[-1].folds[:_MOST_WEIGHED]
+    merits = [(fold.feasible, len(np.unique(place[fold.roles == BUFFER])), len(fold.test)) for fold in folds]
     return merits.index(max(merits))
 
 

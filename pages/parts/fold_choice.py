@@ -33,7 +33,8 @@ def choose_fold(split: Split, key: str, offer_all: bool, label: str) -> int | No
 def step_through_folds(splits: Sequence[Split], key: str) -> int | None:
     """The list, with previous and next. It opens on one fold. Only regions can all be drawn at once."""
     count, noun = len(splits[0].folds), fold_noun(splits[0])
-    st.session_state.setdefault(key, opening_fold(splits))
+    if key not in st.session_state:
+        st.session_state[key] = opening_fold(splits)
     position = choose_fold(splits[0], key, offer_all=noun == "region", label=noun.title())
     before, after = (-1, 0) if position is None else (position - 1, position + 1)
     with st.container(horizontal=True, gap="xsmall", wrap=False):

@@ -56,8 +56,12 @@ def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops, tmp_p
     assert re.search(r"On the same [\d,]+ rows, the RMSE is .+ with regions at 4 km", tab.text())
 
     by_region = tab.table("4 km")
-    tab.choose("Region", "B")
+    tab.choose("Region", "A")
+    tab.press("Next")
     on_screen = [tab.page.locator(f".st-key-width-{n} .counts").inner_text() for n in range(3)]
+    assert f"This region {number(float(by_region[1]['4 km']))}" in " ".join(
+        tab.page.locator(".st-key-above-1").inner_text().split()
+    )
     tab.go("Export")
     headline = pd.read_csv(ZipFile(tab.download("Folds and table")).extract("folds.csv", tmp_path))
     assert set(headline["buffer_km"]) == {4}
@@ -76,9 +80,9 @@ def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops, tmp_p
     for _ in range(5):
         tab.go("Design")
         tab.go("Compare")
-    assert all(shows_training_dots(tab, key) for key in ("width-0", "width-1", "width-2"))
+    assert shows_training_dots(tab, "widths-0")
     tab.go("Design")
-    assert all(shows_training_dots(tab, key) for key in ("editor", "width-0", "width-1", "width-2"))
+    assert all(shows_training_dots(tab, key) for key in ("editor", "widths-0"))
 
 
 def test_cancel_then_a_restart_then_unlock(tmp_path, new_tab, shops):

@@ -1,7 +1,13 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
+from scipy import ndimage
+
+from holdout_core.views import palette
 
 
 def circles(tab):
@@ -70,13 +76,16 @@ def test_the_keyboard_does_what_the_mouse_does_across_the_date_line(server, new_
     assert circles(tab)["A"][2] == 0.5
     assert "3 test" in tab.page.locator(".st-key-width-0").inner_text()
 
-    # Choosing the region centres the small maps on its site, whose tooltip names it.
-    tab.choose("Region", "A")
-    tab.page.locator(".st-key-map-width-0").evaluate("map => map.scrollIntoView({block: 'center'})")
-    x, y = tab.spot("width-0", 0.5, 0.5)
+    # The row of widths is one chart, and each of its maps has its own tooltips.
+    tab.page.locator(".st-key-map-widths-0").evaluate("map => map.scrollIntoView({block: 'center'})")
+    picture = tab.page.locator(".st-key-map-widths-0").screenshot()
+    pixels = np.array(Image.open(io.BytesIO(picture)).convert("RGB"))
+    orange = np.abs(pixels - palette.rgba(palette.ROLE["test"])[:3]).max(axis=2) < 12
+    down, across = np.argwhere(ndimage.binary_erosion(orange, np.ones((4, 4))))[-1]
+    x, y = tab.spot("widths-0", across / orange.shape[1], down / orange.shape[0])
     tab.page.mouse.move(x - 9, y)
     tab.page.mouse.move(x, y, steps=3)
-    expect(tab.page.locator(".st-key-map-width-0 .deck-tooltip")).to_have_text("Site S17 Test", use_inner_text=True)
+    expect(tab.page.locator(".st-key-map-widths-0 .deck-tooltip")).to_have_text("Site S17 Test", use_inner_text=True)
 
 
 def test_draw_a_shape_and_the_area_of_use(server, new_tab, shops):

@@ -3,8 +3,10 @@ import pytest
 
 from holdout_core import plan_folds
 from holdout_core.designs.advice import ASSUMPTION, out_of_reach, ranked, recommend, suggest_widths
+from holdout_core.designs.idle_widths import idle_sentence, idle_widths
 from holdout_core.designs.variogram import variograms
-from tests.builders import GRID, all_distances_km, discs, planned, survey
+from holdout_core.settings import Holdout
+from tests.builders import GRID, all_distances_km, discs, line, planned, survey
 
 DISCS = discs((25, 25, 8), (75, 25, 8), (50, 75, 8))
 
@@ -46,7 +48,7 @@ def test_a_deployment_out_of_reach_is_said_to_be():
 
 def test_widths_follow_deployment():
     plan, _ = advised({"distance_km": 20})
-    assert suggest_widths(plan.sites, (), plan.deployment)[0] == (0, 10, 20)
+    assert suggest_widths(plan.sites, (), plan.deployment, plan.study.designs, plan.study.holdout)[0] == (0, 10, 20)
 
 
 def field(range_km, seed):
@@ -63,7 +65,7 @@ def test_the_variogram_finds_a_known_range():
 
 @pytest.mark.parametrize("seed", range(12))
 def test_noise_has_no_range(seed):
-    assert "no range to find" in suggest_widths(field(0.001, seed), (), None)[1]
+    assert "no range to find" in suggest_widths(field(0.001, seed), (), None, {}, Holdout())[1]
 
 
 def test_a_trend_has_no_range_and_few_sites_have_no_variogram():
@@ -78,3 +80,34 @@ def test_a_design_that_holds_out_most_of_the_table_is_passed_over():
     plan = plan_folds(survey(200, 1), **GRID, designs=designs, buffers_km=[0], deployment={"distance_km": 25})
     assert ranked(plan.splits, plan.deployment)[0].split.design == "most"
     assert plan.headline.design == "d"
+
+
+def test_widths_that_remove_no_more_rows_are_named():
+    def said(*buffers_km):
+        return idle_sentence(planned(line(0, 6, 19, 90), discs((0, 0, 1)), buffers_km).splits)
+
+    assert said(0, 5, 18) == ""
+    assert said(0, 1, 2, 5, 8).startswith(
+        "1 km and 2 km remove no more rows than 0 km; 8 km removes no more rows than 5 km:"
+    )
+
+
+def test_suggested_widths_are_widened_until_they_reach_sites():
+    # 2% and 5% of the extent reach nothing: the nearest sites lie 8 and 25 km beyond the circle.
+    plan = planned(line(0, 9, 26, 97, 98, 99, 100), discs((0, 0, 1)), None)
+    assert [(split.buffer_km, split.folds[0].counts["buffer"]) for split in plan.splits] == [(0, 0), (10, 1), (30, 2)]
+
+
+def test_no_width_is_suggested_if_the_first_to_remove_a_row_removes_most():
+    plan = planned(line(0, 1, 99, 100), discs((0, 0, 2)), None)
+    assert plan.study.holdout.buffers_km == (0,)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_suggested_width_is_idle_among_camps_of_sites(seed):
+    random = np.random.RandomState(seed)
+    x, y = np.repeat(random.uniform(0, 100, (2, 12)), 4, axis=1) + random.normal(0, 0.2, (2, 48))
+    designs = {"c": {"kind": "clusters"}, "b": {"kind": "blocks", "size_km": 25, "folds": 4}}
+    plan = plan_folds(survey(48, 1).assign(x=x, y=y), **GRID, designs=designs)
+    assert len(plan.widths_of("c")) > 1
+    assert [idle_widths(plan.widths_of(name)) for name in designs] == [{}, {}]

@@ -76,8 +76,9 @@ def size_control_switch() -> None:
 width_row(plan, chosen, f"{scope}/shown", scores_on_top)
 
 st.header(f"Error by width and by {sentences.fold_noun(splits[0])}")
+by_region = tables.region_by_width_table(result, splits)
 # The table has a column for each width, and needs the whole page for many.
-left, right = st.columns([2, 3], gap="medium") if len(splits) <= 4 else (st.container(), st.container())
+left, right = st.columns([6, 7], gap="medium") if by_region.shape[1] <= 7 else (st.container(), st.container())
 with left:
     if sum(split.has_score for split in splits) > 1:
         show_chart(score_charts.width_chart(result, splits))
@@ -86,13 +87,8 @@ with left:
     elif splits[0].feasible:
         show_chart(score_charts.region_chart(result, splits[0]))
 with right:
-    say(f"{sentences.score_label(sites)} at each width. Tick a line to show that fold on the maps.", "quiet")
-    show_table(
-        tables.region_by_width_table(result, splits),
-        key="regions",
-        selection_mode="single-row",
-        on_select=show_ticked_fold,
-    )
+    say(f"{sentences.score_label(sites)} at each width. Tick a line to show it on the maps above.", "quiet")
+    show_table(by_region, key="regions", selection_mode="single-row", on_select=show_ticked_fold)
 
 scored = [split for split in splits if split.has_score]
 if not scored:

@@ -143,7 +143,7 @@ def suggest_widths(
         return wanted, said
     widths_km = _widened(wanted, [_sound_ladder(splits, holdout) for splits in by_design])
     if len(widths_km) == 1:
-        return widths_km, "No round width removes any rows from these folds and still leaves half of the training."
+        return widths_km, "No round width removes rows in every design and still leaves half of the training rows."
     return widths_km, f"{said} Those that would remove no more rows than the one before were widened or dropped."
 
 

@@ -46,8 +46,7 @@ def view_of_fold(split: Split, fold: Fold, buffer_km: float) -> View:
         reach = buffer_km / projection_of(sites).km_per_unit(tested)
         ringed = [flat[sites.place[fold.test]] + side * reach for side in (-1, 1)]
     nearest = [flat[fold.nearest_training[1]]] if fold.feasible else []
-    view = view_of(*ringed, *nearest)
-    return replace(view, width=view.width * 1.1, height=view.height * 1.1)
+    return view_of(*ringed, *nearest)
 
 
 def close_up(split: Split, fold: Fold, wide: View) -> View:

@@ -65,7 +65,7 @@ def _panels(plan: Plan, splits: Sequence[Split], position: int | None, camera: C
     panels = []
     if plan.random and plan.random not in splits:
         first = plan.random.feasible[0]
-        remark = "The map and counts are of their first fold." if len(plan.random.folds) > 1 else ""
+        remark = "First fold shown." if len(plan.random.folds) > 1 else ""
         panels.append(_Panel("random", "Random rows", plan.random, first, scene(plan.random, first), remark))
     for number, split in enumerate(splits):
         fold = None if position is None else split.folds[position]

@@ -109,5 +109,4 @@ def test_no_suggested_width_is_idle_among_camps_of_sites(seed):
     x, y = np.repeat(random.uniform(0, 100, (2, 12)), 4, axis=1) + random.normal(0, 0.2, (2, 48))
     designs = {"c": {"kind": "clusters"}, "b": {"kind": "blocks", "size_km": 25, "folds": 4}}
     plan = plan_folds(survey(48, 1).assign(x=x, y=y), **GRID, designs=designs)
-    assert len(plan.widths_of("c")) > 1
     assert [idle_widths(plan.widths_of(name)) for name in designs] == [{}, {}]

@@ -92,9 +92,7 @@ def widths(plan: Plan, name: str) -> None:
     design, splits = study.designs[name], plan.widths_of(name)
     st.header("How wide a buffer?" if design.takes_widths else "The folds")
     if design.takes_widths:
-        say(
-            "Rows within the buffer of a test region neither train nor test. The test rows are the same at every width."
-        )
+        say("Rows within the buffer neither train nor test. The test rows are the same at every width.")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             controls.bound(
                 st.text_input,

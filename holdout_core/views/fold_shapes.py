@@ -1,12 +1,13 @@
 """The shapes of folds on a map: regions' outlines, the shaded buffer, and the grid of blocks."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import shapely
 from contourpy import contour_generator
 
-from holdout_core.basics.arrays import Floats, evenly
+from holdout_core.basics.arrays import Floats, Ints, evenly
 from holdout_core.basics.kept import kept
 from holdout_core.designs.blocks import Blocks
 from holdout_core.designs.fold import Fold, Split
@@ -41,7 +42,7 @@ def shaded_ring(split: Split, folds: Sequence[Fold], view: View) -> Fills:
         polygons = [[shapely.get_coordinates(ring) for ring in shapely.get_rings(part)] for part in parts]
     else:
         contours = contour_generator(*_distance_mesh(sites, held, view), fill_type="OuterOffset")
-        points, offsets = contours.filled(-1, width_km)
+        points, offsets = cast("tuple[list[Floats], list[Ints]]", contours.filled(-1, width_km))
         polygons = [np.split(each, starts[1:-1]) for each, starts in zip(points, offsets, strict=True)]
     return Fills("Buffer zone", palette.ROLE["buffer"] + "44", [rings for rings in polygons if rings])
 

@@ -10,6 +10,7 @@ from holdout_core.basics import wording
 from holdout_core.basics.arrays import Floats, Ints, evenly
 from holdout_core.basics.finding import Finding
 from holdout_core.basics.kept import kept
+from holdout_core.designs.blocks import Blocks
 from holdout_core.designs.fold import BUFFER, ROLES, TEST, TRAIN, Fold, Split
 from holdout_core.fitting.predictions import Predictions
 from holdout_core.predicting.applicability import Applicability
@@ -50,11 +51,14 @@ def view_of_fold(split: Split, fold: Fold, buffer_km: float) -> View:
 
 
 def close_up(split: Split, fold: Fold, wide: View) -> View:
-    """Round a typical test site, near enough for its line to training to show. Never wider than `wide`."""
+    """Round a typical test site: a few blocks, or near enough for its line to show. Never wider than `wide`."""
     sites, distances_km = split.sites, fold.distances_km
     typical_km = float(np.median(distances_km))
-    size = 24 * typical_km / projection_of(sites).km_per_unit(wide)
-    if not 0 < size < wide.height:
+    size_km = 24 * typical_km
+    if isinstance(split.kind, Blocks):
+        size_km = 2.5 * max(split.kind.size_km, typical_km) + 2 * split.buffer_km
+    size = size_km / projection_of(sites).km_per_unit(wide)
+    if not 0 < size < max(wide.width, wide.height):
         return wide
     middle = flat_places(sites)[sites.place[fold.test[np.abs(distances_km - typical_km).argmin()]]]
     return View(float(middle[0]), float(middle[1]), size, size)

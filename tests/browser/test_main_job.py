@@ -56,8 +56,8 @@ def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops, tmp_p
     assert re.search(r"On the same [\d,]+ rows, the RMSE is .+ with regions at 4 km", tab.text())
 
     by_region = tab.table("4 km")
-    tab.choose("Region", "A")
-    tab.press("Next")
+    tab.choose("Region", "All regions")
+    tab.press("Previous")
     on_screen = [tab.page.locator(f".st-key-width-{n} .counts").inner_text() for n in range(3)]
     assert f"This region {number(float(by_region[1]['4 km']))}" in " ".join(
         tab.page.locator(".st-key-above-1").inner_text().split()

@@ -13,7 +13,8 @@ def test_a_study_with_no_designs_gets_the_default_set():
     plan = plan_folds(survey(60, 1), **GRID)
     assert [(d.kind, d.folds) for d in plan.study.designs.values()] == [("random", 5), ("groups", 5), ("clusters", 5)]
     widths_km = plan.study.holdout.buffers_km
-    assert widths_km == pytest.approx((0, 0.02 * 137, 0.05 * 137), rel=0.4)
+    # The clusters lie further apart than 2% and 5% of the extent, so those widths are moved up.
+    assert widths_km == (0, 10, 20)
     assert (plan.headline.kind.kind, plan.headline.buffer_km) == ("clusters", widths_km[1])
 
 

@@ -37,7 +37,3 @@ def legend(keys: Iterable[dict[str, Any]], title: str = "", note: str = "") -> N
     )
     beside = f'<span class="quiet">{escape(note)}</span>' if note else ""
     st.html(f'<div class="legend">{f"<b>{escape(title)}</b>" if title else ""}{marks}{beside}</div>')
-
-
-def figure(value: str, beside: str) -> None:
-    st.html(f'<p class="say figure"><b>{escape(value)}</b> <span class="quiet">{escape(beside)}</span></p>')

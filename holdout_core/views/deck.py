@@ -12,13 +12,17 @@ from pydeck.bindings.json_tools import default_serialize
 
 from holdout_core.basics.arrays import Floats
 from holdout_core.views import palette
-from holdout_core.views.projection import MERCATOR_RADIUS_KM, coasts
-from holdout_core.views.scene import Fills, Scene
+from holdout_core.views.basemap import Basemap, basemap_of
+from holdout_core.views.projection import MERCATOR_RADIUS_KM
+from holdout_core.views.scene import Fills, Lines, Scene
+from holdout_core.views.towns import FONT_PX, town_names
 
 _OPEN_STYLES = {
     "light": "https://tiles.openfreemap.org/styles/positron",
     "dark": "https://tiles.openfreemap.org/styles/dark",
 }
+# The server never learns a map's width, so the basemap reaches this many times the least that is likely.
+_SPARE_WIDTH = 2.5
 
 
 def street_style(theme: str) -> str:
@@ -48,16 +52,29 @@ def deck_of(scene: Scene, height_px: int, aspect: float, tiles: str | None = Non
     def layer(kind: str, number: int, data: list[Any], **style: Any) -> pydeck.Layer:
         return pydeck.Layer(kind, data, id=f"{kind}-{number}", **style)
 
-    def paths(number: int, lines: list[Floats], colour: str, width_px: float) -> pydeck.Layer:
-        style = {"get_color": palette.rgba(colour), "get_width": width_px, "width_units": "'pixels'"}
-        return layer("PathLayer", number, [placed(path) for path in lines], get_path="-", **style)
+    def paths(number: int, lines: Lines) -> pydeck.Layer:
+        style = {"get_color": palette.rgba(lines.colour), "get_width": lines.width_px, "width_units": "'pixels'"}
+        return layer("PathLayer", number, [placed(path) for path in lines.paths], get_path="-", **style)
 
     def shaded(number: int, fills: Fills) -> pydeck.Layer:
         data = [[placed(ring) for ring in rings] for rings in fills.polygons]
         return layer("SolidPolygonLayer", number, data, get_polygon="-", get_fill_color=palette.rgba(fills.colour))
 
-    layers = [paths(0, [] if tiles else coasts(projection, view, height_px // 2), palette.OUTLINE, 1)]
-    layers += [shaded(number, fills) for number, fills in enumerate(scene.fills)]
+    def words(names: list[tuple[str, Floats]]) -> pydeck.Layer:
+        data = [{"p": placed(at[None])[0], "t": text} for text, at in names]
+        # Letters drawn near their final size stay sharp.
+        font = {"font_family": "'sans-serif'", "character_set": "'auto'", "font_settings": {"fontSize": 2 * FONT_PX}}
+        style = {"get_size": FONT_PX, "get_color": palette.rgba(palette.TOWN)}
+        return layer("TextLayer", 0, data, get_position="p", get_text="t", **style, **font)
+
+    least_px = aspect * height_px
+    wide = view.framed(_SPARE_WIDTH * least_px, height_px + 2, per_pixel)
+    base = Basemap() if tiles else basemap_of(projection, wide, per_pixel)
+    towns = [] if tiles else town_names(scene, view.framed(least_px, height_px, per_pixel), per_pixel)
+
+    layers = [shaded(number, fills) for number, fills in enumerate(base.fills)]
+    layers += [paths(number, lines) for number, lines in enumerate(base.lines)]
+    layers += [shaded(number, fills) for number, fills in enumerate(scene.fills, start=len(base.fills))]
     for number, dots in enumerate(scene.dots):
         # A tip never starts with a user's text, which deck.gl would run if it began "@@=".
         data = [
@@ -79,7 +96,8 @@ def deck_of(scene: Scene, height_px: int, aspect: float, tiles: str | None = Non
                 **pixels,
             )
         )
-    layers += [paths(n, line.paths, line.colour, line.width_px) for n, line in enumerate(scene.lines, start=1)]
+    layers += [paths(number, lines) for number, lines in enumerate(scene.lines, start=len(base.lines))]
+    layers += [words(towns)] if towns else []
 
     if tiles:
         lon, lat = projection.lonlat(np.array([[view.u, view.v]]))[0].tolist()

@@ -15,7 +15,12 @@ OTHER = "#6f7fa0"
 NO_SKILL = "#8a8f98"
 ALERT = "#e0245e"
 FLAGS = {"duplicate-sites": "#cc79a7", "overlapping-catchments": "#e69f00"}
-OUTLINE = "#8a8f9888"
+# The basemap's colours are tints, so that the page's own ground shows through. Water lies over land.
+LAND = "#a39a8014"
+WATER = "#4f9fdc2b"
+COUNTRY_BORDER = "#8a8f9899"
+PROVINCE_BORDER = "#8a8f9855"
+TOWN = "#757c87"
 # From viridis, without its darkest and lightest ends.
 LOW_TO_HIGH = ("#5b4a9e", "#33739a", "#1f9e89", "#6cc24f", "#e3c41c")
 UNDER_TO_OVER = ("#7b4fb5", "#b9a0d8", "#b4b7bc", "#e0b25c", "#b06f00")

@@ -9,8 +9,9 @@ import shapely
 from holdout_core.basics import wording
 from holdout_core.basics.arrays import Floats, evenly
 from holdout_core.views import palette
-from holdout_core.views.projection import coasts
-from holdout_core.views.scene import Fills, Scene
+from holdout_core.views.basemap import CREDIT, basemap_of
+from holdout_core.views.scene import Fills, Lines, Scene
+from holdout_core.views.towns import FONT_PX, town_names
 from holdout_core.views.vega import Spec, amount, category, chart, layer
 
 _MOST_DOTS = 1200
@@ -27,10 +28,10 @@ def picture_of(scene: Scene, width_px: int, height_px: int) -> Spec:
         placed = (flat - [scene.view.u, scene.view.v]) / per_pixel + [width_px / 2, height_px / 2]
         return pd.DataFrame(placed.round(1), columns=["x", "y"])
 
-    def paths(lines: list[Floats], colour: str, width: float) -> Spec:
+    def paths(lines: Lines) -> Spec:
         # One line, broken by gaps, draws much faster than a line for each path.
-        joined = np.concatenate([np.vstack([path, [np.nan, np.nan]]) for path in lines])
-        mark = {"type": "line", "color": colour, "strokeWidth": width, "clip": True, "order": False}
+        joined = np.concatenate([np.vstack([path, [np.nan, np.nan]]) for path in lines.paths])
+        mark = {"type": "line", "color": lines.colour, "strokeWidth": lines.width_px, "clip": True, "order": False}
         return layer(mark | {"invalid": "break-paths-filter-domains"}, pixels(joined), **axes)
 
     def shaded(fills: Fills) -> Spec:
@@ -44,12 +45,17 @@ def picture_of(scene: Scene, width_px: int, height_px: int) -> Spec:
             "projection": {"type": "identity", "reflectY": True, "scale": 1, "translate": [0, height_px]},
         }
 
-    def words(texts: list[str], at: pd.DataFrame, align: str) -> Spec:
-        mark = {"type": "text", "align": align, "dy": -8, "clip": True, "limit": 220}
+    def words(texts: list[str], at: pd.DataFrame, align: str, **style: object) -> Spec:
+        mark = {"type": "text", "align": align, "dy": -8, "clip": True, "limit": 220} | style
         return layer(mark, at.assign(text=texts), text=category("text"), **axes)
 
-    outlines = coasts(scene.projection, scene.view, height_px // 3)
-    layers = [paths(outlines, palette.OUTLINE, 0.7)] if outlines else []
+    def named(names: list[tuple[str, Floats]], **style: object) -> Spec:
+        return words([text for text, _ in names], pixels(np.array([at for _, at in names])), "center", **style)
+
+    frame = scene.view.framed(width_px, height_px, per_pixel)
+    base = basemap_of(scene.projection, frame, per_pixel)
+    layers = [shaded(fills) for fills in base.fills if fills.polygons]
+    layers += [paths(lines) for lines in base.lines if lines.paths]
     layers += [shaded(fills) for fills in scene.fills if fills.polygons]
     framed = [
         at[at["x"].between(0, width_px) & at["y"].between(0, height_px)] for at in (pixels(d.flat) for d in scene.dots)
@@ -60,11 +66,14 @@ def picture_of(scene: Scene, width_px: int, height_px: int) -> Spec:
         if len(at):
             at = at.iloc[evenly(np.arange(len(at)), math.ceil(share * len(at)))]
             layers.append(layer(mark | {"size": 3.2 * dots.radius_px**2, "strokeWidth": 1.2}, at, **axes))
-    layers += [paths(line.paths, line.colour, line.width_px) for line in scene.lines if line.paths]
+    layers += [paths(lines) for lines in scene.lines if lines.paths]
+    if towns := town_names(scene, frame, per_pixel):
+        layers.append(named(towns, dy=0, fontSize=FONT_PX, color=palette.TOWN))
     if scene.names:
-        layers.append(
-            words([text for text, _ in scene.names], pixels(np.array([at for _, at in scene.names])), "center")
-        )
+        layers.append(named(scene.names))
+    if base.fills:
+        corner = pd.DataFrame({"x": [width_px - 4], "y": height_px})
+        layers.append(words([CREDIT], corner, "right", dy=8, fontSize=8, color=palette.TOWN))
 
     km_per_pixel = per_pixel * scene.projection.km_per_unit(scene.view)
     bar_km = wording.round_number(70 * km_per_pixel)

@@ -1,8 +1,6 @@
 """The projection that a map is drawn in, and the part of it in view."""
 
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
@@ -27,6 +25,15 @@ class View:
 
     def units_per_pixel(self, height_px: int, aspect: float) -> float:
         return max(self.height, self.width / aspect) / height_px
+
+    def framed(self, width_px: float, height_px: float, per_pixel: float) -> "View":
+        """The box that a map of this size shows, about the same middle."""
+        return View(self.u, self.v, width_px * per_pixel, height_px * per_pixel)
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """Left, bottom, right and top."""
+        return self.u - self.width / 2, self.v - self.height / 2, self.u + self.width / 2, self.v + self.height / 2
 
     def holds(self, flat: Floats) -> np.ndarray:
         """Which points a map of any usual shape could show."""
@@ -65,6 +72,10 @@ class Projection:
     def flatten(self, points: Floats) -> Floats:
         return self.plane.flatten(points)
 
+    def flatten_lonlat(self, lonlat: Floats) -> Floats:
+        assert self.plane.proj
+        return np.column_stack(self.plane.proj(*lonlat.T))
+
     def km_per_unit(self, view: View) -> float:
         step = min(view.width / 100, 1.0)
         km = float(self.ground.distance_km(*self.plane.lift(np.array([[view.u, view.v], [view.u + step, view.v]]))))
@@ -85,36 +96,3 @@ def projection_of(sites: Sites) -> Projection:
     middle = round(float(lonlat_of(some.mean(axis=0))[0]), 3)
     mercator = Proj(proj="merc", R=MERCATOR_RADIUS_KM * 1000, lon_0=middle, units="km")
     return Projection(sites.ground, Plane(mercator), middle)
-
-
-@cache
-def _world() -> tuple[Floats, np.ndarray]:
-    """Coasts and borders: longitudes and latitudes, and the line that each belongs to."""
-    with (files("holdout_core.views") / "outlines.npz").open("rb") as file, np.load(file) as stored:
-        lonlat = stored["steps"].cumsum(axis=1).T * stored["scale"] + stored["origin"]
-        return lonlat, np.repeat(np.arange(len(stored["lengths"])), stored["lengths"])
-
-
-@kept()
-def _world_on(projection: Projection) -> Floats:
-    assert projection.plane.proj
-    return np.column_stack(projection.plane.proj(*_world()[0].T))
-
-
-@kept(16)
-def coasts(projection: Projection, view: View, detail: int) -> list[Floats]:
-    """The outlines in view, with about `detail` steps across it."""
-    if projection.ground.is_local:
-        return []
-    flat, line = _world_on(projection), _world()[1]
-    near = view.holds(flat)
-    near = np.flatnonzero((near | np.roll(near, 1) | np.roll(near, -1)) & np.isfinite(flat[:, 0]))
-    flat = flat[near]
-    # A line breaks where it leaves the view, or jumps across the back of the world.
-    starts = np.r_[True, (np.diff(near) > 1) | (np.diff(line[near]) > 0) | (np.abs(np.diff(flat[:, 0])) > 5000)]
-    cell = np.floor(flat / (max(view.width, view.height) / detail))
-    moved = np.r_[True, np.diff(cell, axis=0).any(axis=1)]
-    kept = (starts | moved | np.roll(starts, -1))[: len(flat)]
-    paths = np.split(flat[kept], np.flatnonzero(starts[: len(flat)][kept])[1:])
-    speck = 2 * max(view.width, view.height) / detail
-    return [path for path in paths if len(path) > 4 or (len(path) > 1 and np.abs(path[-1] - path[0]).max() > speck)]

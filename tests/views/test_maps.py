@@ -7,7 +7,7 @@ import pytest
 from holdout_core import plan_folds
 from holdout_core.views import maps
 from holdout_core.views.deck import deck_of, street_style
-from holdout_core.views.projection import View, checked_view, coasts, projection_of
+from holdout_core.views.projection import View, checked_view, projection_of
 
 DISC = {"kind": "discs", "regions": [{"name": "A", "x": 0, "y": 0, "radius_km": 4}]}
 
@@ -34,11 +34,10 @@ def test_a_large_map_is_thinned_and_says_so_until_it_is_zoomed():
     assert maps.plain_map(sites, View(0, 0, 10, 10)).thinned == ""
 
 
-def test_the_date_line_is_no_edge_and_has_its_coasts():
+def test_the_date_line_is_no_edge():
     sites = plan_at([178.4, -179.9, 179.3], [-18.1, -16.8, -16.4], "EPSG:4326").sites
     view = maps.whole_view(sites)
     assert view.width * projection_of(sites).km_per_unit(view) < 250
-    assert len(coasts(projection_of(sites), view, 200)) > 5
 
 
 def test_a_map_names_no_host_unless_tiles_are_asked_for():
@@ -47,7 +46,7 @@ def test_a_map_names_no_host_unless_tiles_are_asked_for():
     assert "http" not in deck_of(scene, 400, 1).to_json()
     tiled = json.loads(deck_of(scene, 400, 1, street_style("light")).to_json())
     assert tiled["mapStyle"] == "https://tiles.openfreemap.org/styles/positron"
-    assert sorted(dot["p"] for dot in tiled["layers"][1]["data"]) == [[10, 50], [10.1, 50.1], [10.2, 50]]
+    assert sorted(dot["p"] for dot in tiled["layers"][0]["data"]) == [[10, 50], [10.1, 50.1], [10.2, 50]]
 
 
 @pytest.mark.parametrize(

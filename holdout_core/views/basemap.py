@@ -15,6 +15,7 @@ CREDIT = "Map: GSHHG, Natural Earth, GeoNames"
 _KM_PER_DEGREE = 111.2
 _MERCATOR_MOST_LAT = 85.0
 _STEP_PX = 0.9  # how far a simplified line may stray
+_MOST_STEPS_ACROSS = 900
 _PROVINCES_MOST_KM_PER_PIXEL = 16
 
 
@@ -34,8 +35,8 @@ def basemap_of(projection: Projection, frame: View, per_pixel: float) -> Basemap
         return Basemap()
     km_per_pixel = per_pixel * projection.km_per_unit(frame)
     step_deg = _STEP_PX * km_per_pixel / _KM_PER_DEGREE
-    # A polar window takes in every longitude, which is far more than the frame shows.
-    step_deg *= 2 if projection.middle_lon is None else 1
+    # A polar window can take in far more than the frame shows.
+    step_deg = max(step_deg, window.area**0.5 / _MOST_STEPS_ACROSS)
 
     def drawn(shape: shapely.Geometry) -> np.ndarray:
         # Parallels curve on a polar map, so long edges are cut up first.
@@ -86,8 +87,13 @@ def _polar_window(projection: Projection, frame: View) -> shapely.Geometry:
     left, bottom, right, top = frame.bounds
     grid = np.meshgrid(np.linspace(left, right, 41), np.linspace(bottom, top, 41))
     assert projection.plane.proj
-    lats = projection.plane.proj(*grid, inverse=True)[1]
+    lons, lats = projection.plane.proj(*grid, inverse=True)
+    if not np.isfinite(lats).any():
+        return shapely.Polygon()
     if not np.isfinite(lats).all():
         return world
     margin = max(frame.width, frame.height) / 40 / _KM_PER_DEGREE
-    return world.intersection(shapely.box(lon - 180, lats.min() - margin, lon + 180, lats.max() + margin))
+    east = (lons - lon + 180) % 360 - 180
+    # Round a pole, or across the back of the world, every longitude is in view.
+    least, most = (east.min() - margin, east.max() + margin) if np.ptp(east) < 120 else (-180, 180)
+    return world.intersection(shapely.box(lon + least, lats.min() - margin, lon + most, lats.max() + margin))

@@ -64,7 +64,7 @@ def deck_of(scene: Scene, height_px: int, aspect: float, tiles: str | None = Non
         data = [{"p": placed(at[None])[0], "t": text} for text, at in names]
         # Letters drawn near their final size stay sharp.
         font = {"font_family": "'sans-serif'", "character_set": "'auto'", "font_settings": {"fontSize": 2 * FONT_PX}}
-        style = {"get_size": FONT_PX, "get_color": palette.rgba(palette.TOWN)}
+        style = {"get_size": FONT_PX, "font_weight": 600, "get_color": palette.rgba(palette.TOWN)}
         return layer("TextLayer", 0, data, get_position="p", get_text="t", **style, **font)
 
     least_px = aspect * height_px

@@ -20,7 +20,7 @@ LAND = "#a39a8014"
 WATER = "#4f9fdc2b"
 COUNTRY_BORDER = "#8a8f9899"
 PROVINCE_BORDER = "#8a8f9855"
-TOWN = "#757c87"
+TOWN = "#7d838c"
 # From viridis, without its darkest and lightest ends.
 LOW_TO_HIGH = ("#5b4a9e", "#33739a", "#1f9e89", "#6cc24f", "#e3c41c")
 UNDER_TO_OVER = ("#7b4fb5", "#b9a0d8", "#b4b7bc", "#e0b25c", "#b06f00")

@@ -59,9 +59,9 @@ def test_zooming_in_brings_out_smaller_towns():
     near, far = (
         {name for name, _ in town_names(scene, *framing(view))} for view in (scene.view, View(0, 6000, 900, 900))
     )
-    assert {"Seattle", "Bellevue"} <= near
+    assert {"Seattle", "Bremerton"} <= near
     assert {"Seattle", "Portland"} <= far
-    assert "Bellevue" not in far
+    assert "Bremerton" not in far
 
 
 @pytest.mark.parametrize("places", [SEATTLE, [(0, 89), (100, 70), (-40, 75)]], ids=["Mercator", "polar"])

@@ -85,6 +85,8 @@ def _area(rings: np.ndarray, polygon: Ints) -> shapely.Geometry:
     if not whole.any():
         return shapely.Polygon()
     points, ring = shapely.get_coordinates(rings[whole], return_index=True)
+    # Points on a grid often lie all but exactly in line, which GEOS cannot always mend. A nudge of 10 cm parts them.
+    points += 1e-6 * np.sin(12345.6 * points + 45678.9 * points[:, ::-1])
     polygons = shapely.polygons(shapely.linearrings(points, indices=ring), indices=outer[whole].cumsum() - 1)
     return shapely.make_valid(shapely.multipolygons(polygons), method="structure", keep_collapsed=False)
 

@@ -15,6 +15,7 @@ OTHER = "#6f7fa0"
 NO_SKILL = "#8a8f98"
 ALERT = "#e0245e"
 FLAGS = {"duplicate-sites": "#cc79a7", "overlapping-catchments": "#e69f00"}
+OUTLINE = "#8a8f9888"
 # The basemap's colours are tints, so that the page's own ground shows through. Water lies over land.
 LAND = "#a39a8014"
 WATER = "#4f9fdc2b"

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from holdout_core.basics.arrays import Ints, Mask
+from holdout_core.basics.finding import Finding
 
 # These are missing in any column. They are compared in lower case.
 NO_LABEL = frozenset(
@@ -98,6 +99,8 @@ class Records:
     crs: str | None = None
     separator: str | None = None
     other_names: Sequence[str] = ()
+    findings: tuple[Finding, ...] = ()  # about the file as a whole
+    unknown_grid: bool = False  # the file says that x and y are on a grid, but not on which
 
 
 def mask_of(flags: pa.Array) -> Mask:

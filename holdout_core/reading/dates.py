@@ -65,6 +65,9 @@ _FORMS = [
     )
 ]
 _PACKED = re.compile(r"(1[89]\d\d|2[01]\d\d)(\d\d)(\d\d)?(?:t?(\d\d)(\d\d)(\d\d)?z?)?")
+# The end of an ISO range may leave out what it shares with the start: 2020-04-10/12.
+_RANGE = re.compile(r"(\d{4}-\d\d(?:-\d\d(?:[t ][-+:.\dz]+)?)?) ?/ ?\d\d[-+:.\dtz ]*")
+_YEARS = re.compile(r"([12]\d{3})/[12]\d{3}")
 _NO_DATE = re.compile(r"-9{2,}(\.0+)?|0000-00-00.*|0")
 
 
@@ -76,7 +79,7 @@ class Readings(NamedTuple):
 
 
 def read_date(text: str) -> Readings | None:
-    """A date that is written as one, rather than as a number.
+    """A date that is written as one, rather than as a number. An ISO range is read as its start.
 
     >>> [str(date) for date in read_date("03/04/2024 2:30 PM")]
     ['2024-04-03 14:30:00', '2024-03-04 14:30:00']
@@ -84,6 +87,8 @@ def read_date(text: str) -> Readings | None:
     if len(text) > 60:
         return None
     text = _FILLER.sub("", " ".join(tidy(text).lower().split()))
+    if period := _RANGE.fullmatch(text):
+        text = period[1]
     hour = minute = second = 0
     if clock := _CLOCK.search(text):
         hour, minute, second = (int(part or 0) for part in clock.group(1, 2, 3))
@@ -117,6 +122,8 @@ def _date(year: int, month: int, day: int, hour: int, minute: int, second: int) 
 def _counted_date(text: str) -> Readings | None:
     """A number that stands for a date. The kinds are told apart by their size."""
     date = None
+    if years := _YEARS.fullmatch(text):
+        text = years[1]
     if packed := _PACKED.fullmatch(text.lower().removesuffix(".0")):
         year, month, day, *clock = packed.groups()
         date = _date(int(year), int(month), int(day or 1), *(int(part or 0) for part in clock))

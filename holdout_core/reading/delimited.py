@@ -1,14 +1,13 @@
-"""A text file -> a grid of cells."""
+"""A text file -> a grid of cells -> its records."""
 
-import codecs
 import csv
 import io
+import re
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
+from dataclasses import replace
 from itertools import islice, zip_longest
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,48 +15,44 @@ from pyarrow import csv as arrow_csv
 
 from holdout_core.basics import limits
 from holdout_core.basics.errors import HoldoutError
-from holdout_core.reading.cells import Grid, text_column
-from holdout_core.reading.refusals import NOTE_LINES, check_shape, option
+from holdout_core.reading import gslib
+from holdout_core.reading.cells import Grid, Records, text_column
+from holdout_core.reading.encodings import decode
+from holdout_core.reading.layout import find_records
+from holdout_core.reading.refusals import NOTE_LINES, check_shape
+from holdout_core.reading.separators import SEPARATORS, find_separator, with_stray_quotes_as_text
 from holdout_core.settings.read_options import ReadOptions
 
-# In order of preference. Left to choose freely, the detector takes a table with one accent for Chinese.
-_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "utf_32": "UTF-32", "cp1252": "Windows-1252"}
-_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _TOP_RECORDS = 200
 _BATCH_RECORDS = 20_000
 _CELL_LIMIT = threading.Lock()
 
 
-def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text, and the name of its encoding."""
-    if encoding is None:
-        # A table of numbers and symbols looks like noise by the standards of prose, hence the threshold.
-        matches = charset_normalizer.from_bytes(
-            data, cp_isolation=list(_ENCODINGS), threshold=10, preemptive_behaviour=False
-        )
-        match = min(matches, key=lambda match: list(_ENCODINGS).index(match.encoding), default=None)
-        if match is None:
-            raise HoldoutError(
-                f"The file is not text in a usual encoding. Save it as UTF-8, or set {option('encoding')}."
-            )
-        return str(match), _ENCODINGS.get(match.encoding, match.encoding)
-    try:
-        return data.decode(encoding).removeprefix("\ufeff"), codecs.lookup(encoding).name
-    except (LookupError, ValueError):
-        raise HoldoutError(
-            f'The file cannot be read in the encoding "{encoding}". Set {option("encoding")} to another, '
-            'such as "utf-8" or "cp1252", or leave it out.'
-        ) from None
-
-
-def read_grid(data: bytes, options: ReadOptions) -> Grid:
-    text, encoding = decode(data, options.encoding)
-    data = text.encode(errors="replace").replace(b"\0", b"")
-    del text
+def read_text(data: bytes, options: ReadOptions) -> Records:
+    decoded = decode(data, options.encoding)
+    data = decoded.text.encode(errors="replace").replace(b"\0", b"")
+    decoded = replace(decoded, text="")
     if b"\r" in data:
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     data = data.rstrip(b"\n") + b"\n"
-    separator = options.separator or _separator(data)
+
+    header_line = options.header_line
+    may_be_gslib = header_line is None and options.separator in (None, " ")
+    if may_be_gslib and (spaced := gslib.as_spaced_table(data)):
+        (data, header_line), separator = spaced, " "
+        form = f"in GSLIB's format. Its list of columns is taken together as line {header_line}"
+    else:
+        separator = options.separator or find_separator(data)
+        form = f"with {SEPARATORS[separator]} between the cells"
+    grid = _grid(data, separator, (f"The file is {decoded.encoding} text, {form}.",))
+    return decoded.noted_on(find_records(grid, header_line))
+
+
+def _grid(data: bytes, separator: str, how: tuple[str, ...]) -> Grid:
+    if separator == "\t":
+        data = with_stray_quotes_as_text(data)
+    if separator == " ":
+        data = re.sub(rb" (?<!  ) *+\n", b"\n", data)
     # Blank lines and quoted line breaks are not rows, but no real file has five lines for each.
     breaks = data.count(b"\n")
     if breaks > 5 * limits.MAX_ROWS or (b'"' not in data and b"\n\n" not in data):
@@ -75,23 +70,7 @@ def read_grid(data: bytes, options: ReadOptions) -> Grid:
         raise HoldoutError("The file is empty: it has no rows. Check that it was saved in full.")
 
     lines, widths, *cells = pa.concat_tables(batches, promote_options="default").columns
-    how = f"The file is {encoding} text, with {_SEPARATORS[separator]} between the cells."
-    return Grid([text_column(column) for column in cells], lines.to_numpy(), widths.to_numpy(), (how,), separator)
-
-
-def _separator(data: bytes) -> str:
-    import clevercsv
-
-    # The top alone may be all preamble.
-    top = b"\n".join(data[:10_000].split(b"\n")[:30])
-    middle = data[max(len(top), len(data) // 2) :][:10_000].split(b"\n")[1:-1][:30]
-    sample = b"\n".join([top, *middle]).decode(errors="ignore")
-    with suppress(clevercsv.Error):
-        dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
-        if dialect is not None:
-            # A file of one column has no separator.
-            return dialect.delimiter if dialect.delimiter in _SEPARATORS else ","
-    raise HoldoutError(f"It is not clear what separates the file's cells. Set {option('separator')}.")
+    return Grid([text_column(column) for column in cells], lines.to_numpy(), widths.to_numpy(), how, separator)
 
 
 def _batches(data: bytes, separator: str) -> Iterator[pa.Table]:
@@ -132,18 +111,26 @@ def _records(stream: io.BytesIO, separator: str) -> Iterator[tuple[int, list[str
 
     number = 1
     for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
-        if len(spanned) > 1:
-            # A quote that is left open would swallow the rows after it.
-            try:
-                next(csv.reader(spanned, delimiter=separator, skipinitialspace=True, strict=True))
-            except csv.Error:
-                raise HoldoutError(
-                    f'A quotation mark (") on line {number} is not closed where its cell ends. Close it, or remove it.'
-                ) from None
+        if len(spanned) > 1 and _swallows_rows(spanned, cells, separator):
+            raise HoldoutError(
+                f'A quotation mark (") on line {number} is not closed where its cell ends. Close it, or remove it.'
+            )
         if cells:
             yield number, cells
         number += len(spanned)
         spanned.clear()
+
+
+def _swallows_rows(lines: list[str], cells: list[str], separator: str) -> bool:
+    """Whether a record runs over several lines only because a quote was left open."""
+    try:
+        next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    # A second stray mark may have closed it. Then each line is a whole row, and the cell holds rows' numbers.
+    inside = [part for cell in cells if "\n" in cell for part in cell.split(separator)[1:-1]]
+    has_numbers = any(re.fullmatch(r"-?[0-9]+([.,][0-9]+)?", part) for part in inside)
+    return has_numbers and all(line.count(separator) == len(cells) - 1 for line in lines if line.strip())
 
 
 def _batch(records: list[tuple[int, list[str]]]) -> pa.Table:

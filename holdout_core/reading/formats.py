@@ -7,27 +7,29 @@ import pandas as pd
 
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.basics.wording import listed
-from holdout_core.reading import delimited, frames, map_files, sqlite_check, workbook
+from holdout_core.reading import archives, delimited, frames, kml, map_files, sqlite_check, workbook
 from holdout_core.reading.cells import Records
 from holdout_core.reading.contents import file_bytes
-from holdout_core.reading.layer import Layer, Shapes, point_records, shapes_of, wkt_layer
+from holdout_core.reading.encodings import readings_of
+from holdout_core.reading.layer import Layer, Shapes, layer_in_cells, point_records, shapes_of
 from holdout_core.reading.layout import find_records
-from holdout_core.reading.refusals import candidates, check_bytes, readable
+from holdout_core.reading.refusals import candidates, check_bytes, open_zip, readable
 from holdout_core.reading.table import Table
 from holdout_core.settings.read_options import ReadOptions
 
 # Each format is named as a message would name it.
 _TEXT, _WORKBOOK, _PARQUET = "a text table", "a workbook", "Parquet"
 _GEOJSON, _GEOPACKAGE, _SHAPEFILE = "GeoJSON", "a GeoPackage", "a zipped shapefile"
+_KML = "KML"
 _FORMATS = {
-    **dict.fromkeys(("csv", "tsv", "txt"), _TEXT),
+    **dict.fromkeys(("csv", "tsv", "txt", "tab", "dat", "gslib"), _TEXT),
     **dict.fromkeys(("xlsx", "xlsm", "xls", "ods"), _WORKBOOK),
-    "parquet": _PARQUET,
+    **dict.fromkeys(("parquet", "geoparquet"), _PARQUET),
     **dict.fromkeys(("geojson", "json"), _GEOJSON),
     "gpkg": _GEOPACKAGE,
-    "zip": _SHAPEFILE,
+    "kml": _KML,
 }
-SUFFIXES = tuple(_FORMATS)
+SUFFIXES = (*_FORMATS, "kmz", "zip", "gz")
 _WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _DEFAULTS = ReadOptions()
 
@@ -39,7 +41,7 @@ def read_table(path: Path, options: ReadOptions = _DEFAULTS) -> Table:
         first = None
         for content in _contents(data, form, options):
             if isinstance(content, Records):
-                return Table(_with_wkt_points(content), options)
+                return Table(_with_points_from_cells(content), options)
             if content.dimensions == {0}:
                 return Table(point_records(content), options)
             first = first or content
@@ -49,7 +51,7 @@ def read_table(path: Path, options: ReadOptions = _DEFAULTS) -> Table:
 
 def table_from_frame(frame: pd.DataFrame, options: ReadOptions = _DEFAULTS) -> Table:
     """A data frame as a table. Rows are counted by position, and the index is not used."""
-    return Table(_with_wkt_points(frames.frame_records(frame)), options)
+    return Table(_with_points_from_cells(frames.frame_records(frame)), options)
 
 
 def read_shapes(path: Path, options: ReadOptions = _DEFAULTS) -> Shapes | None:
@@ -61,7 +63,7 @@ def read_shapes(path: Path, options: ReadOptions = _DEFAULTS) -> Shapes | None:
     with readable(form):
         others = []
         for content in _contents(data, form, options):
-            layer = wkt_layer(content) if isinstance(content, Records) else content
+            layer = layer_in_cells(content) if isinstance(content, Records) else content
             if layer and 2 in layer.dimensions:
                 return shapes_of(layer)
             if layer:
@@ -76,13 +78,26 @@ def sheet_names(path: Path) -> list[str]:
         return workbook.sheet_names(data) if form == _WORKBOOK else _layer_names(data, form)
 
 
+def encoding_choices(path: Path) -> dict[str, tuple[str, ...]]:
+    """For a file whose text is not Unicode, the same few words as each encoding spells them.
+
+    The keys are values for the reading option `encoding`, and `CODE_PAGES` says whose each is. It works on a file
+    that `read_table` refuses for its encoding, and is empty where there is nothing to choose.
+    """
+    data, form = _load(path)
+    with readable(form):
+        if form == _SHAPEFILE:
+            return readings_of(map_files.shapefile_text_bytes(data, map_files.shapefile_layers(data)[0]))
+        return readings_of(data) if form in (_TEXT, _GEOJSON) else {}
+
+
 def _load(path: Path) -> tuple[bytes, str]:
     """A file's bytes and its format. Readers get only the bytes, so none can reach the files beside it."""
     path = Path(path)
     suffix = path.suffix.lower().removeprefix(".")
     if suffix == "shp":
         raise HoldoutError("A shapefile is several files. Zip the .shp, .shx, .dbf and .prj files together.")
-    if suffix not in _FORMATS:
+    if suffix not in SUFFIXES:
         endings = listed((f".{ending}" for ending in SUFFIXES), most=len(SUFFIXES))
         raise HoldoutError(f'"{path.name}" is not a kind of file that is read. The kinds are {endings}.')
     try:
@@ -92,6 +107,11 @@ def _load(path: Path) -> tuple[bytes, str]:
         data = file_bytes(path)
     except OSError as error:
         raise HoldoutError(f'"{path.name}" cannot be opened: {error.strerror}. Check the file.') from None
+    if data and suffix not in _FORMATS:
+        with readable(f"a .{suffix} archive"):
+            if suffix == "zip" and map_files.shapefile_layers(data):
+                return data, _SHAPEFILE
+            data, suffix = _unpacked(data, path)
     if not data:
         raise HoldoutError("The file is empty: it has no rows. Check that it was saved in full.")
     form = _FORMATS[suffix]
@@ -103,22 +123,41 @@ def _load(path: Path) -> tuple[bytes, str]:
     return data, form
 
 
+def _unpacked(data: bytes, path: Path) -> tuple[bytes, str]:
+    """The one file inside an archive, and its ending."""
+    suffix = archives.ending_of(path.name)
+    if suffix == "kmz":
+        return archives.main_kml(open_zip(data)), "kml"
+    if suffix == "zip":
+        content, name = archives.only_table(open_zip(data), _FORMATS)
+        return content, archives.ending_of(name)
+    inner = archives.ending_of(path.stem)
+    if inner in ("tar", "shp", "kmz", "zip", "gz"):
+        raise HoldoutError(f'"{path.name}" does not hold a single table. Unpack it, and give the table inside.')
+    return archives.gunzip(data), inner if inner in _FORMATS else "csv"
+
+
 def _layer_names(data: bytes, form: str) -> list[str]:
     if form == _GEOPACKAGE:
         return sqlite_check.layer_names(data)
+    if form == _KML:
+        return list(kml.read_layers(data))
     return map_files.shapefile_layers(data) if form == _SHAPEFILE else []
 
 
 def _contents(data: bytes, form: str, options: ReadOptions) -> Iterator[Records | Layer]:
     """What the file holds: one table, or the layers to choose from."""
     if form == _TEXT:
-        yield find_records(delimited.read_grid(data, options), options.header_line)
+        yield delimited.read_text(data, options)
     elif form == _WORKBOOK:
         yield find_records(workbook.read_grid(data, options.sheet), options.header_line)
     elif form == _PARQUET:
         yield frames.read_parquet(data)
     elif form == _GEOJSON:
-        yield map_files.read_geojson(delimited.decode(data, options.encoding)[0])
+        yield map_files.read_geojson(data, options.encoding)
+    elif form == _KML:
+        layers = kml.read_layers(data)
+        yield from (layers[name] for name in candidates(list(layers), options.sheet, "layer"))
     else:
         for name in candidates(_layer_names(data, form), options.sheet, "layer"):
             if form == _GEOPACKAGE:
@@ -127,9 +166,9 @@ def _contents(data: bytes, form: str, options: ReadOptions) -> Iterator[Records 
                 yield map_files.read_shapefile(data, name, options.encoding)
 
 
-def _with_wkt_points(records: Records) -> Records:
-    """A table with no x and y of its own gets them from a column of well-known text."""
+def _with_points_from_cells(records: Records) -> Records:
+    """A table with no x and y of its own gets them from a column of well-known text or GeoJSON."""
     if {"x", "y"} <= {name.lower() for name in records.names}:
         return records
-    layer = wkt_layer(records)
+    layer = layer_in_cells(records)
     return point_records(layer) if layer else records

@@ -1,9 +1,8 @@
 """Tables that already have names and types: pandas, Arrow and Parquet."""
 
 import json
-import struct
-from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
 
-from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading.cells import Column, Records, mixed_column, text_column
 from holdout_core.reading.layer import Geometries, Layer, safe_crs
 from holdout_core.reading.refusals import check_bytes, check_shape
-
-_POINT, _LINE, _POLYGON = 1, 2, 3
+from holdout_core.reading.wkb import geometries_of
 
 
 def frame_records(frame: pd.DataFrame) -> Records:
@@ -80,10 +77,23 @@ def read_parquet(data: bytes) -> Records | Layer:
     records = Records(names, columns, np.arange(len(table)) + 1, "row", ("The file is a Parquet table.",))
     if geometry is None:
         return records
-    crs = geo["columns"][geometry].get("crs", "EPSG:4326")
+    described = geo["columns"][geometry]
+    crs = described.get("crs", "EPSG:4326")
     if isinstance(crs, dict):
         crs = "{authority}:{code}".format(**crs["id"]) if "id" in crs else json.dumps(crs, ensure_ascii=False)
-    return Layer(records, geometries_of(table.column(geometry).to_pylist()), safe_crs(crs))
+    cells, encoding = table.column(geometry).to_pylist(), described.get("encoding", "WKB")
+    geometries = geometries_of(cells) if encoding.upper() == "WKB" else _native_geometries(cells, encoding)
+    return Layer(records, geometries, safe_crs(crs))
+
+
+def _native_geometries(cells: list[Any], kind: str) -> Geometries:
+    """GeoParquet's other encodings nest x and y in lists, as GeoJSON does."""
+
+    def coordinates(nested: Any) -> Any:
+        return (nested["x"], nested["y"]) if isinstance(nested, dict) else [coordinates(part) for part in nested]
+
+    shapes = [shapely.geometry.shape({"type": kind, "coordinates": coordinates(c)}) if c else None for c in cells]
+    return np.array(shapes, object)
 
 
 def _text_bytes(cells: pa.Array) -> int:
@@ -92,31 +102,3 @@ def _text_bytes(cells: pa.Array) -> int:
     if pa.types.is_struct(cells.type):
         return sum(map(_text_bytes, cells.flatten()))
     return _text_bytes(cells.values) if pa.types.is_nested(cells.type) else 0
-
-
-def geometries_of(blobs: Sequence[bytes | None]) -> Geometries:
-    for blob in blobs:
-        if blob is not None:
-            _skip(blob, 0, nested=False)
-    with np.errstate(invalid="ignore"):
-        return shapely.from_wkb(np.array(blobs, dtype=object), on_invalid="fix")
-
-
-def _skip(blob: bytes, at: int, *, nested: bool) -> int:
-    """Where the geometry at this offset ends. Collections within collections can overflow GEOS's stack."""
-    integer = {0: ">I", 1: "<I"}[blob[at]]
-    extra, kind = divmod(struct.unpack_from(integer, blob, at + 1)[0], 1000)
-    if extra > 3 or not _POINT <= kind <= (_POLYGON if nested else 7):
-        raise HoldoutError("The file holds curves or nested collections. Convert them to plain points or polygons.")
-    vertex_bytes = (16, 24, 24, 32)[extra]
-    if kind == _POINT:
-        return at + 5 + vertex_bytes
-    (parts,), at = struct.unpack_from(integer, blob, at + 5), at + 9
-    if kind == _LINE:
-        return at + parts * vertex_bytes
-    for _ in range(parts):
-        if kind == _POLYGON:
-            at += 4 + struct.unpack_from(integer, blob, at)[0] * vertex_bytes
-        else:
-            at = _skip(blob, at, nested=True)
-    return at

@@ -1,5 +1,6 @@
 """Geometries with their attributes -> a table of points, or named polygons."""
 
+import json
 import re
 from dataclasses import dataclass, replace
 
@@ -18,7 +19,8 @@ Geometries = NDArray[np.object_]
 _CODE = re.compile(r"(epsg|esri|ogc)(?::[0-9.]*:|:|/[0-9.]+/)(\w+)$", re.I)
 # The ways in which a CRS definition can make PROJ open a file.
 _NAMES_A_FILE = re.compile(r"grids|init\s*=|file|extension|\bproj[ =-]|proj4|\\", re.I)
-_WKT = r"^(?i)(SRID=[0-9]+;)?(POINT|POLYGON|MULTIPOLYGON) ?Z?M? ?\([-+0-9.,eE() \n]*$"
+_WKT = r"^(?i)(SRID=[0-9]+;)?(MULTI)?(POINT|POLYGON) ?Z?M? ?\([-+0-9.,eE() \n]*$"
+_GEOJSON = r'^\{[^{}]*"type" ?: ?"(Multi)?(Point|Polygon)"[^{}]*\}$'
 _NAME_WORDS = ("name", "nom", "nome", "nombre", "naam", "label", "title", "region", "district", "zone", "id")
 
 
@@ -87,11 +89,14 @@ def point_records(layer: Layer) -> Records:
     found, rows = shapely.get_coordinates(points, return_index=True)
     xy[rows] = found
     names = [f"{name} (attribute)" if name.strip().lower() in ("x", "y") else name for name in records.names]
+    no_crs = "The file gives no CRS that can be used."
+    if records.unknown_grid:
+        no_crs = "The file's coordinates are on a grid that it does not define, so give their CRS or their unit."
     return replace(
         records,
         names=["x", "y", *names],
         columns=[*(Column(pa.array(values, from_pandas=True)) for values in xy.T), *records.columns],
-        how=(*records.how, f"{how}.", *([] if layer.crs else ["The file gives no CRS that can be used."])),
+        how=(*records.how, f"{how}.", *([] if layer.crs else [no_crs])),
         crs=layer.crs,
         other_names=["", "", *records.other_names],
     )
@@ -130,20 +135,42 @@ def shapes_of(layer: Layer) -> Shapes | None:
     return Shapes(tuple(names[row] for row in rows), polygons, layer.crs)
 
 
-def wkt_layer(records: Records) -> Layer | None:
-    """A table in which one column holds points or polygons as well-known text."""
-    for column in records.columns:
-        if column.is_numeric or not pc.match_substring_regex(column.cells.slice(0, 20), _WKT).true_count:
-            continue
-        text = pc.if_else(pc.ends_with(column.cells, "EMPTY"), None, column.cells)
-        bare = pc.replace_substring_regex(text, "^(?i)SRID=[0-9]+;", "")
-        checked = pc.if_else(pc.match_substring_regex(text, _WKT), bare, None).to_numpy(zero_copy_only=False)
-        geometries = shapely.from_wkt(checked, on_invalid="ignore")
-        if (shapely.is_missing(geometries) & mask_of(text.is_valid())).any():
-            continue
-        srid = re.match("SRID=([0-9]+);", text.drop_null()[0].as_py(), re.I)
-        return Layer(records, geometries, safe_crs(f"EPSG:{srid[1]}") if srid else None)
+def degrees_unless_too_large(geometries: Geometries) -> str | None:
+    """GeoJSON's standard says degrees, but many programs write projected numbers and say nothing."""
+    beyond_degrees = (np.abs(shapely.get_coordinates(geometries)) > 360).any(axis=1)
+    return None if beyond_degrees.sum() > len(beyond_degrees) / 2 else "EPSG:4326"
+
+
+def layer_in_cells(records: Records) -> Layer | None:
+    """A table in which one column holds points or polygons, as well-known text or else as GeoJSON."""
+    texts = [column.cells for column in records.columns if not column.is_numeric]
+    for pattern, read in (_WKT, _from_wkt), (_GEOJSON, _from_geojson):
+        for cells in texts:
+            if pc.match_substring_regex(cells.slice(0, 20), pattern).true_count and (found := read(cells)):
+                return Layer(records, *found)
     return None
+
+
+def _from_wkt(cells: pa.Array) -> tuple[Geometries, str | None] | None:
+    text = pc.if_else(pc.ends_with(cells, "EMPTY"), None, cells)
+    bare = pc.replace_substring_regex(text, "^(?i)SRID=[0-9]+;", "")
+    checked = pc.if_else(pc.match_substring_regex(text, _WKT), bare, None).to_numpy(zero_copy_only=False)
+    geometries = shapely.from_wkt(checked, on_invalid="ignore")
+    if (shapely.is_missing(geometries) & mask_of(text.is_valid())).any():
+        return None
+    srid = re.match("SRID=([0-9]+);", text.drop_null()[0].as_py(), re.I)
+    return geometries, safe_crs(f"EPSG:{srid[1]}") if srid else None
+
+
+def _from_geojson(cells: pa.Array) -> tuple[Geometries, str | None] | None:
+    if pc.match_substring_regex(cells, _GEOJSON).false_count:
+        return None
+    try:
+        shapes = [cell and shapely.geometry.shape(json.loads(cell)) for cell in cells.to_pylist()]
+    except (ValueError, TypeError, LookupError, RecursionError, shapely.errors.ShapelyError):
+        return None
+    geometries = np.array(shapes, object)
+    return geometries, degrees_unless_too_large(geometries)
 
 
 def _polygon(geometry: shapely.Geometry, name: str) -> shapely.Polygon | shapely.MultiPolygon:

@@ -242,6 +242,12 @@ def _check_widths(grid: Grid, widths: Ints, body: Ints, header: int, names: Sequ
         )
     named = max((place + 1 for place, name in enumerate(names) if name), default=width)
     short = body[widths[body] < named]
+    if len(short) and grid.separator == " ":
+        raise HoldoutError(
+            f"The row on line {grid.lines[short[0]]} has {count(widths[short[0]], 'cell')}, but line "
+            f"{grid.lines[header]}, which starts the table, has {named}. With spaces between the cells, it is not "
+            "clear which is blank. Write NA in blank cells, and put quotes around any name that holds a space."
+        )
     if len(short):
         return [f"The last cells are taken as blank in {count(len(short), 'short row')}: {_lines(grid, short)}."]
     return []

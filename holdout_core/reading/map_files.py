@@ -6,6 +6,7 @@ only a checked copy, alone in a new folder, that fits one driver and has no CRS.
 
 import json
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,12 +16,13 @@ import pyarrow as pa
 import shapely
 
 from holdout_core.basics.errors import HoldoutError
-from holdout_core.reading import sqlite_check
+from holdout_core.reading import archives, shapefile_text, sqlite_check
 from holdout_core.reading.cells import Column, Records, mixed_column
-from holdout_core.reading.delimited import decode
+from holdout_core.reading.encodings import Decoded, decode
 from holdout_core.reading.frames import arrow_column
-from holdout_core.reading.layer import Geometries, Layer, safe_crs
+from holdout_core.reading.layer import Geometries, Layer, degrees_unless_too_large, safe_crs
 from holdout_core.reading.refusals import check_shape, open_zip, unpack
+from holdout_core.reading.wkb import as_plain_type
 
 _SHAPEFILE_START = (9994).to_bytes(4, "big")
 
@@ -37,7 +39,7 @@ def _read_copy(parts: dict[str, bytes], source: str, **options: Any) -> pa.Table
 
 
 def _geometries(table: pa.Table) -> Geometries:
-    blobs = table.columns[-1].to_pylist()
+    blobs = [blob and as_plain_type(blob) for blob in table.columns[-1].to_pylist()]
     try:
         # GDAL has already refused endless nesting.
         return shapely.from_wkb(np.array(blobs, object), on_invalid="fix")
@@ -50,15 +52,32 @@ def _records(names: list[str], columns: list[Column], rows: int, how: str) -> Re
 
 
 def shapefile_layers(data: bytes) -> list[str]:
-    # macOS adds a hidden twin of every file to a zip.
-    members = [name for name in open_zip(data).namelist() if not name.rpartition("/")[2].startswith("._")]
-    names = [name[:-4] for name in members if name.lower().endswith(".shp")]
-    if not names:
-        raise HoldoutError("The zip file holds no shapefile (.shp). Unzip it, and give the table inside.")
-    return names
+    return [name[:-4] for name in archives.members(open_zip(data)) if archives.ending_of(name) == "shp"]
 
 
 def read_shapefile(data: bytes, name: str, encoding: str | None) -> Layer:
+    parts = _shapefile_parts(data, name)
+    prj = parts.pop("prj", b"").decode("utf-8-sig", errors="replace").strip()
+    crs = safe_crs(prj)
+    encoding = encoding or shapefile_text.named_encoding(parts.get("cpg", b""))
+    parts.pop("cpg", None)
+    if encoding is None and shapefile_text.names_its_code_page(parts.get("dbf", b"")):
+        table, decoded = _read_copy(parts, "{}.shp"), Decoded("", "UTF-8")
+    else:
+        table = _read_copy(parts, "{}.shp", encoding=shapefile_text.AS_BYTES)
+        table, decoded = shapefile_text.decoded_table(table, encoding)
+    columns = [arrow_column(column) for column in table.columns[:-1]]
+    records = _records(table.column_names[:-1], columns, len(table), f'The shapefile "{name}" is read.')
+    records = replace(decoded.noted_on(records), unknown_grid=bool(prj) and not crs)
+    return Layer(records, _geometries(table), crs)
+
+
+def shapefile_text_bytes(data: bytes, name: str) -> bytes:
+    parts = {ending: part for ending, part in _shapefile_parts(data, name).items() if ending not in ("prj", "cpg")}
+    return shapefile_text.text_bytes(_read_copy(parts, "{}.shp", encoding=shapefile_text.AS_BYTES))
+
+
+def _shapefile_parts(data: bytes, name: str) -> dict[str, bytes]:
     archive = open_zip(data)
     parts = {
         member[-3:].lower(): unpack(archive, member)
@@ -71,21 +90,12 @@ def read_shapefile(data: bytes, name: str, encoding: str | None) -> Layer:
     if not parts["shp"].startswith(_SHAPEFILE_START):
         raise HoldoutError(f'"{name}.shp" is not a shapefile. Export the layer again.')
     check_shape((len(parts["shx"]) - 100) // 8, 1)
-    crs = safe_crs(parts.pop("prj", b"").decode("utf-8-sig", errors="replace"))
-
-    # An old shapefile names its encoding neither in a .cpg file nor in byte 29 of its table.
-    if encoding is None and "cpg" not in parts and (dbf := parts.get("dbf")) and not dbf[29]:
-        encoding = decode(dbf[int.from_bytes(dbf[8:10], "little") :], None)[1]
-
-    table = _read_copy(parts, "{}.shp", encoding=encoding)
-    columns = [arrow_column(column) for column in table.columns[:-1]]
-    records = _records(table.column_names[:-1], columns, len(table), f'The shapefile "{name}" is read.')
-    return Layer(records, _geometries(table), crs)
+    return parts
 
 
 def read_geopackage(data: bytes, name: str) -> Layer:
     with sqlite_check.opened(data) as database:
-        geometry, crs = sqlite_check.geometry_column(database, name)
+        geometry, crs, unknown_grid = sqlite_check.geometry_column(database, name)
         types = sqlite_check.column_types(database, name)
         names = [column for column in types if column != geometry and column.lower() != "fid"]
         rows = sqlite_check.count_rows(database, name)
@@ -98,7 +108,8 @@ def read_geopackage(data: bytes, name: str) -> Layer:
     geometries = _geometries(table) if geometry else np.full(rows, None)
     if len(table) != rows or shapely.is_geometry(geometries).sum() != shapes:
         raise ValueError("GDAL skipped a row or a geometry")
-    return Layer(_records(names, columns, rows, f'The GeoPackage layer "{name}" is read.'), geometries, crs)
+    records = _records(names, columns, rows, f'The GeoPackage layer "{name}" is read.')
+    return Layer(replace(records, unknown_grid=unknown_grid), geometries, crs)
 
 
 def _geopackage_column(cells: pa.ChunkedArray) -> Column:
@@ -109,10 +120,11 @@ def _geopackage_column(cells: pa.ChunkedArray) -> Column:
         return mixed_column(cells.cast(pa.binary()).to_pylist())
 
 
-def read_geojson(text: str) -> Layer:
+def read_geojson(data: bytes, encoding: str | None) -> Layer:
     """GDAL gets the geometries alone: it would force each property into one type, and follow a link to a CRS."""
+    decoded = decode(data, encoding)
     try:
-        document = json.loads(text, strict=False)
+        document = json.loads(decoded.text, strict=False)
     except json.JSONDecodeError as error:
         raise HoldoutError(
             f"The file is not valid GeoJSON: it fails on line {error.lineno}, character {error.colno}. "
@@ -127,7 +139,7 @@ def read_geojson(text: str) -> Layer:
         names.append("id")
         columns.append(mixed_column([feature.get("id") for feature in features]))
     names = [name.encode(errors="replace").decode() for name in names]
-    records = _records(names, columns, len(features), "The file is GeoJSON.")
+    records = decoded.noted_on(_records(names, columns, len(features), "The file is GeoJSON."))
     bare = [{"type": "Feature", "geometry": _bare(feature.get("geometry"))} for feature in features]
     copy = json.dumps({"type": "FeatureCollection", "features": bare}).encode()
     geometries = _geometries(_read_copy({"geojson": copy}, "GeoJSON:{}.geojson"))
@@ -161,6 +173,4 @@ def _geojson_crs(document: dict[str, Any], geometries: Geometries) -> str | None
     if declared := document.get("crs"):
         name = declared.get("properties", {}).get("name") if isinstance(declared, dict) else declared
         return safe_crs(name)
-    # The standard says degrees, but many programs write projected numbers and say nothing.
-    beyond_degrees = (np.abs(shapely.get_coordinates(geometries)) > 360).any(axis=1)
-    return None if beyond_degrees.sum() > len(beyond_degrees) / 2 else "EPSG:4326"
+    return degrees_unless_too_large(geometries)

@@ -57,15 +57,15 @@ def count_filled(database: sqlite3.Connection, table: str, column: str) -> int:
     return database.execute(f"SELECT count(*) FROM {_quoted(table)} WHERE length({_quoted(column)})").fetchone()[0]
 
 
-def geometry_column(database: sqlite3.Connection, table: str) -> tuple[str | None, str | None]:
-    """Its name and its CRS."""
+def geometry_column(database: sqlite3.Connection, table: str) -> tuple[str | None, str | None, bool]:
+    """Its name, its CRS, and whether it is on a grid that the file does not define."""
     described = _select(database, "gpkg_geometry_columns", ["table_name", "column_name", "srs_id"])
     column, wanted = next((row[1:] for row in described if row[0] == table), (None, None))
     for srs_id, organization, code, definition in _select(database, "gpkg_spatial_ref_sys", _SYSTEM_FIELDS):
-        # The systems 0 and -1 stand for "undefined".
-        if srs_id == wanted and srs_id > 0:
-            return column, safe_crs(f"{organization}:{code}") or safe_crs(definition)
-    return column, None
+        # The system 0 stands for undefined degrees, and -1 for an undefined grid.
+        if srs_id == wanted and srs_id > 0 and (crs := safe_crs(f"{organization}:{code}") or safe_crs(definition)):
+            return column, crs, False
+    return column, None, column is not None and wanted != 0
 
 
 def columns_gdal_would_change(database: sqlite3.Connection, table: str, names: list[str]) -> dict[str, Column]:

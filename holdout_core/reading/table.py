@@ -42,6 +42,7 @@ class Table:
         check_shape(len(records.lines), len(records.names))
         self._set_names(unique_names(records.names), records.other_names)
         self.crs = records.crs
+        self.unknown_grid = records.unknown_grid
         self._records = records
         self._options = options
         self._columns = dict(zip(self.names, records.columns, strict=True))
@@ -123,7 +124,7 @@ class Table:
                 with suppress(HoldoutError):
                     read[name] = self._read_numbers(name, angles=False)
         found = detection_finding(read, self._options.detection_limits), no_data_finding(read)
-        return [finding for finding in found if finding]
+        return [finding for finding in (*self._records.findings, *found) if finding]
 
     def sample(self, most: int) -> "Table":
         """At most so many rows, in runs from all over the table, so that a site's rows stay together."""

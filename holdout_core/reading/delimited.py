@@ -15,7 +15,7 @@ from pyarrow import csv as arrow_csv
 
 from holdout_core.basics import limits
 from holdout_core.basics.errors import HoldoutError
-from holdout_core.reading import gslib
+from holdout_core.reading import aligned, gslib
 from holdout_core.reading.cells import Grid, Records, text_column
 from holdout_core.reading.encodings import decode
 from holdout_core.reading.layout import find_records
@@ -52,11 +52,13 @@ def _grid(data: bytes, separator: str, how: tuple[str, ...]) -> Grid:
     if separator == "\t":
         data = with_stray_quotes_as_text(data)
     if separator == " ":
-        data = re.sub(rb" (?<!  ) *+\n", b"\n", data)
+        data = aligned.with_plain_spaces(data)
     # Blank lines and quoted line breaks are not rows, but no real file has five lines for each.
     breaks = data.count(b"\n")
     if breaks > 5 * limits.MAX_ROWS or (b'"' not in data and b"\n\n" not in data):
         check_shape(breaks - 1, 1, NOTE_LINES)
+    if separator == " " and (tabbed := aligned.with_tabs(data)):
+        data, separator = tabbed, "\t"
 
     batches = []
     rows = width = 0

@@ -155,9 +155,11 @@ def _is_second_header(top: _Rows, i: int, of_values: Mask) -> bool:
     words = top.words[i, of_values].sum()
     if top.values[i, of_values].any():
         return False
+    # A dash stands for "no unit", and a run of them is a rule under the names.
+    if not "".join(top.text[i]).strip("-="):
+        return True
     if not words:
-        # A dash stands for "no unit".
-        return set(top.text[i]) <= {"", "-"} and bool(top.filled[i, of_values].all())
+        return False
     different = {cell for cell, word in zip(top.text[i], top.words[i] & of_values, strict=True) if word}
     has_units = any(_UNIT.fullmatch(word) or read_number(f"1 {word}") for word in different)
     if words >= max(2, of_values.sum() / 2):

@@ -66,6 +66,9 @@ PINS = (
 WITH_Z = shapely.points([(*xy, 9) for xy in POINTS])
 FORMS = {
     "aligned.txt": "    x     y  v  \n  1.5     2  7\n    3  4.25  8 \n",
+    "ruled.txt": "x    y     v\n---  ----  -\n1.5  2     7\n3    4.25  8\n",
+    "pasted.txt": "x\xa0\xa0y\xa0v\n1.5 2 7\n3 4.25 8\n",
+    "no-units.csv": CSV.replace("v\n", "v\n,-,-\n"),
     "commas.txt": "Survey, 2024\n\nx y v\n1,5 2 7\n3 4,25 8\n",
     "gslib.dat": "Grades, 2024\n3 1 1 1\nx\ny\nv\n 1.5\t2 7\n 3 4.25 8\n",
     "plain.dat": CSV,
@@ -90,6 +93,22 @@ def test_every_form_gives_the_same_sites(read, name):
     table = read(FORMS[name], name)
     assert np.column_stack([table.coordinates("x"), table.coordinates("y")]) == pytest.approx(np.array(POINTS))
     assert table.numbers("v").tolist() == [7, 8]
+
+
+def test_columns_that_line_up_may_hold_spaces_and_blanks(read):
+    lines = [
+        "Survey of the moor",
+        "site         x     y  Gold ppm",
+        "Old Mill   1.5     2         7",
+        "Bog          3               8",
+        "Fen          5  6.25         9",
+        "Heath        7     8        10",
+        "Tor          9    10        11",
+    ]
+    table = read("\n".join(lines), "a.txt")
+    assert (table.names, table.ids("site")[0], table.line(0)) == (("site", "x", "y", "Gold ppm"), "Old Mill", "line 3")
+    assert table.numbers("y") == pytest.approx([2, np.nan, 6.25, 8, 10], nan_ok=True)
+    assert table.numbers("Gold ppm").tolist() == [7, 8, 9, 10, 11]
 
 
 def test_gslib_rows_keep_their_lines(read):
@@ -131,7 +150,7 @@ def test_quotes_between_tabs_lose_no_row(read, above, written, meant):
     ("name", "content", "message"),
     [
         ("a.csv", 'id,x,y\n"Old Mill,1,2\nHeath,3,4\nstake 12",5,6\n', "quotation mark .* line 2"),
-        ("a.txt", "x y v\n1 2 3\n4   6\n7 8 9\n", "line 3 has 2 cells"),
+        ("a.txt", "x y v\n1 2 3\n4.5 6\n7 8 9\n", "line 3 has 2 cells"),
         ("a.zip", zipped({"a.csv": CSV, "b.csv": CSV}), 'several tables: "a.csv" and "b.csv"'),
         ("a.zip", zipped({"a.zip": zipped({"a.csv": CSV})}), "no table"),
         ("a.csv.gz", gzip.compress(CSV.encode())[:-9], "cut short"),

@@ -1,6 +1,7 @@
 """The Python door to the one path."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import compress
 from os import PathLike
 from pathlib import Path
@@ -9,13 +10,15 @@ from typing import Any, TypeAlias, TypeVar
 import pandas as pd
 
 from holdout_core.basics.errors import HoldoutError, did_you_mean
-from holdout_core.designs.fold import BUFFER, TEST, TRAIN, Split
+from holdout_core.designs.fold import Split
+from holdout_core.designs.roles import BUFFER, TEST, TRAIN
 from holdout_core.export.folder import write_results
+from holdout_core.models.model import Model
 from holdout_core.models.own import OwnModel
 from holdout_core.reading import table_from_frame
 from holdout_core.result import Result
-from holdout_core.run import model_of, plan_study, run_plan
-from holdout_core.settings import Data, Holdout, ModelSettings, Section, validated
+from holdout_core.run import plan_study, run_plan
+from holdout_core.settings import Data, Holdout, ModelSettings, Section, changed, validated
 from holdout_core.sites.checked import check_sites, open_data, open_table
 from holdout_core.sites.deployment import at_planned_sites
 from holdout_core.study import Study, read_study, with_paths
@@ -47,7 +50,7 @@ def plan_folds(
         A second table with a row for each site, joined on the column `site`; or the keys of [data.locations].
         Its columns can be the coordinates and features.
     **settings
-        The keys of [data], [holdout] and [model] in a study file, and `designs`. The usual ones:
+        The keys of [data], [holdout] and [model] in a study file, and `designs` and `models`. The usual ones:
 
         x, y : str
             The columns of longitude or easting, and of latitude or northing.
@@ -105,6 +108,8 @@ def plan_folds(
     table = table_from_frame(source, study.data.read) if is_frame else open_table(study.data.path, study.data.read)
     located = table_from_frame(locations) if isinstance(locations, pd.DataFrame) else None
     sites = check_sites(open_data(study.data, table, located), study.data)
+    if isinstance(source, pd.DataFrame) and len(source) == len(sites):
+        sites = replace(sites, index=source.index)
     planned = at_planned_sites(table_from_frame(deployment), sites) if isinstance(deployment, pd.DataFrame) else None
     return plan_study(study, workspace, sites, planned)
 
@@ -114,6 +119,7 @@ def _in_sections(settings: dict[str, Any]) -> dict[str, Any]:
     sections: dict[str, type[Section]] = {"holdout": Holdout, "model": ModelSettings, "data": Data}
     home = {key: name for name, section in sections.items() for key in section.model_fields}
     given: dict[str, Any] = {"data": {}, "holdout": {}, "model": {}, "designs": settings.pop("designs", {})}
+    given["models"] = settings.pop("models", {})
     for key, value in settings.items():
         if key not in home:
             raise HoldoutError(f'"{key}" is not a setting. {did_you_mean(key, [*home, "designs"])}')
@@ -122,7 +128,15 @@ def _in_sections(settings: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def evaluate(source: Source | Plan, *, estimator: Any = None, scheduler: str | None = None, **settings: Any) -> Result:
+def evaluate(
+    source: Source | Plan,
+    *,
+    estimator: Any = None,
+    models: Mapping[str, Any] | None = None,
+    raw_columns: bool | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Result:
     """Lock a study, fit every fold and score it.
 
     Parameters
@@ -131,6 +145,11 @@ def evaluate(source: Source | Plan, *, estimator: Any = None, scheduler: str | N
         A plan, or whatever `plan_folds` takes.
     estimator : scikit-learn estimator, optional
         In place of the random forest. It is cloned for each fold.
+    models : dict, optional
+        Models to compare, in place of the study's. Each name has an estimator, or a dict of the keys of [models].
+    raw_columns : bool, optional
+        Whether your estimators get the columns as they were read, and not with gaps filled and text one-hot.
+        Left out: those that hold a ColumnTransformer or an encoder do.
     scheduler : str, optional
         The address of a Dask scheduler to fit on. Left out: this machine's cores.
     **settings
@@ -151,10 +170,21 @@ def evaluate(source: Source | Plan, *, estimator: Any = None, scheduler: str | N
     if isinstance(source, Plan) and settings:
         raise HoldoutError("A plan holds its own settings. Give them to plan_folds.")
     plan = source if isinstance(source, Plan) else plan_folds(source, **settings)
-    model = None if estimator is None else model_of(plan, OwnModel, given=estimator)
-    *_, last = run_plan(plan, shared_workspace(), model=model, scheduler=scheduler)
+    if estimator is not None and models:
+        raise HoldoutError("estimator and models cannot go together. Give the estimator a name among the models.")
+    own = _own_models(plan, {"estimator": estimator} if estimator is not None else models or {}, raw_columns)
+    *_, last = run_plan(plan, shared_workspace(), models=own or None, scheduler=scheduler)
     assert last.result
     return last.result
+
+
+def _own_models(plan: Plan, models: Mapping[str, Any], raw_columns: bool | None) -> dict[str, Model]:
+    tables = {name: dict(keys) for name, keys in models.items() if isinstance(keys, Mapping)}
+    kinds = with_paths(changed(plan.study, models=tables), Path.absolute).models
+    return {
+        name: kinds[name.strip()] if name in tables else OwnModel(given=model, raw_columns=raw_columns)
+        for name, model in models.items()
+    }
 
 
 def buffered_region_split(

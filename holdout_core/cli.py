@@ -122,8 +122,9 @@ def _write(result: "Result", out: Path, study: Path | None, fold_file: str) -> N
 
 
 def _fit(study: Path, out: Path | None = None, scheduler: str | None = None, fold_file: str = "none") -> "Result":
+    from holdout_core.cost import cost_of
     from holdout_core.export.folder import check_folder
-    from holdout_core.run import check_runnable, cost_of, plan_study, run_plan
+    from holdout_core.run import check_runnable, plan_study, run_plan
     from holdout_core.study import read_study
     from holdout_core.views.sentences import cost_sentence
     from holdout_core.views.terminal import with_progress_bar
@@ -135,7 +136,7 @@ def _fit(study: Path, out: Path | None = None, scheduler: str | None = None, fol
     plan = plan_study(settings, workspace)
     _announce(plan, fold_file)
     check_runnable(plan)
-    print(f"Headline: {plan.headline.label}. {cost_sentence(*cost_of(plan))}")
+    print(f"Headline: {plan.headline.label}. {cost_sentence(cost_of(plan))}")
     return with_progress_bar(run_plan(plan, workspace, scheduler=scheduler))
 
 

@@ -1,13 +1,14 @@
 """One frozen result. Every map, table and file is made from it."""
 
 import platform
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
 from typing import Any, Literal
 
 import pandas as pd
 
+from holdout_core.basics.errors import HoldoutError, did_you_mean
 from holdout_core.basics.finding import Finding
 from holdout_core.checks import result_findings
 from holdout_core.designs.advice import out_of_reach
@@ -17,6 +18,7 @@ from holdout_core.fitting.predictions import Predictions
 from holdout_core.predicting.applicability import Applicability, applicability
 from holdout_core.predicting.expected import Expected, expected_error
 from holdout_core.scoring.breakdowns import breakdown
+from holdout_core.scoring.comparison import Comparison
 from holdout_core.scoring.evaluation import Evaluation
 from holdout_core.scoring.gap import Gap, gap_of
 from holdout_core.scoring.scores import PooledScore
@@ -40,6 +42,14 @@ class Result:
         A line for each design and width, or for each fold, as in scores.csv and region_scores.csv.
     gap_steps : DataFrame
         Where the gap to random rows comes from, as in gap_steps.csv. Empty if the headline is random rows.
+    chosen : str
+        The name of the model that all these describe.
+    model_scores : DataFrame
+        A line for each model, design and width, as in model_scores.csv.
+    tunings : DataFrame
+        What each tuned model chose inside each training fold, as in tunings.csv.
+    importances : DataFrame
+        For a study that lists models, how much the error rises with each feature shuffled, as in importances.csv.
     findings : list of Finding
         Each has a `code`, `level`, `message` and `remedy`. Holds come first.
     expected : Expected or None
@@ -66,7 +76,9 @@ class Result:
     chosen: str  # the model that the scores describe
     lock: Lock
     locks: list[Lock]  # all on this data and target
-    true_error: float | None = None
+    comparison: Comparison | None = None  # if there are several models
+    true_errors: dict[str, float] = field(default_factory=dict)  # of each model, at the planned sites
+    feature_help: dict[str, dict[str, float]] = field(default_factory=dict)
     preview: bool = False
     stored_keys: tuple[str, ...] = ()
     sklearn_versions: tuple[str, ...] = ()
@@ -88,7 +100,7 @@ class Result:
 
     @property
     def scored(self) -> list[Predictions]:
-        return [self.tested[split] for split in self.plan.splits if split.has_score]
+        return [self.tested[split] for split in self.plan.splits if split.has_score and split in self.tested]
 
     def score(self, split: Split | None = None) -> PooledScore:
         """A split's scores, or the headline's."""
@@ -101,6 +113,57 @@ class Result:
     @cached_property
     def scores(self) -> pd.DataFrame:
         return pd.DataFrame(split.keys() | self.score(split).columns(self.metric) for split in self.plan.splits)
+
+    @property
+    def true_error(self) -> float | None:
+        return self.true_errors.get(self.chosen)
+
+    def of_model(self, name: str) -> "Result":
+        """The same result, describing another of its models.
+
+        Parameters
+        ----------
+        name : str
+            As in `model_scores`.
+
+        Returns
+        -------
+        Result
+        """
+        if name not in self.models:
+            raise HoldoutError(f'There is no model "{name}". {did_you_mean(name, self.models)}')
+        return self if name == self.chosen else replace(self, chosen=name, feature_help={})
+
+    @cached_property
+    def model_scores(self) -> pd.DataFrame:
+        first, lines = next(iter(self.models.values())), []
+        for name, evaluation in self.models.items():
+            for split in self.plan.splits:
+                if split.feasible and split not in evaluation.tested:
+                    continue
+                difference, (low, high) = evaluation.difference_from(first, split)
+                line = {"model": name} | split.keys() | evaluation.pooled(split).columns(self.metric)
+                line |= {"difference": difference, "difference_low": low, "difference_high": high}
+                if self.true_errors:
+                    line[f"true_{self.metric.name}"] = self.true_errors.get(name)
+                lines.append(line)
+        return pd.DataFrame(lines)
+
+    @cached_property
+    def tunings(self) -> pd.DataFrame:
+        lines = [
+            {"model": name} | split.keys(fold) | {"settings": tuning.settings_text, "features": tuning.features_text}
+            for name, evaluation in self.models.items()
+            for split in self.plan.splits
+            for fold in split.feasible
+            if (tuning := evaluation.tunings.get(fold))
+        ]
+        return pd.DataFrame(lines, columns=["model", "design", "buffer_km", "repeat", "fold", "settings", "features"])
+
+    @property
+    def importances(self) -> pd.DataFrame:
+        table = pd.DataFrame(self.feature_help, columns=["held_out", "random_rows"])
+        return table.sort_values("held_out", ascending=False).rename_axis("feature").reset_index()
 
     @cached_property
     def region_scores(self) -> pd.DataFrame:
@@ -162,7 +225,7 @@ class Result:
     def applicability(self) -> Applicability | None:
         features = self.evaluation.problem.features
         planned = self.plan.planned_features(features)
-        if planned is None or not self.plan.headline.has_score:
+        if planned is None or not features.names or not self.plan.headline.has_score:
             return None
         return applicability(features, planned, self.tested[self.plan.headline])
 

@@ -2,33 +2,34 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TypeVar
 
-import numpy as np
-import pandas as pd
-
-from holdout_core.basics.errors import HoldoutError
+from holdout_core.basics.errors import HoldoutError, did_you_mean
+from holdout_core.basics.limits import MAX_FITS
 from holdout_core.checks import plan_findings
-from holdout_core.fitting.fitter import Fitter, likely_cost
-from holdout_core.fitting.predictions import CrossValidation
+from holdout_core.cost import compared_splits, cost_of
+from holdout_core.fitting.fitter import Fitter, Progress
+from holdout_core.fitting.running_mean import RunningMean
 from holdout_core.fitting.store import RoundStore
-from holdout_core.models.forest import Forest
-from holdout_core.models.model import Model
-from holdout_core.models.problem import Problem, make_problem
-from holdout_core.predicting.planned import final_fit, true_error, true_values
+from holdout_core.predicting.planned import true_values
 from holdout_core.result import Result
 from holdout_core.scoring.breakdowns import groups_of
+from holdout_core.scoring.comparison import Comparison, compare
 from holdout_core.scoring.evaluation import Evaluation
-from holdout_core.scoring.scores import Scores
 from holdout_core.settings import changed
 from holdout_core.sites.checked import Sites, open_sites
 from holdout_core.sites.deployment import Deployment, place_deployment
 from holdout_core.study import Study
+from holdout_core.study.candidates import Models, default_among, models_of
 from holdout_core.study.plan import Plan, make_plan
+from holdout_core.trials import Trial
 from holdout_core.workspace import locks
 from holdout_core.workspace.coverage import left_to_lock
 from holdout_core.workspace.home import Workspace
 from holdout_core.workspace.identity import data_key
+
+Done = TypeVar("Done")
+_TUNING = "Tuning inside each training fold"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Step:
     share: float
     seconds_left: float | None
     result: Result | None  # a preview, or at the last step the settled result
+    doing: str = "Fitting each fold"
 
 
 def plan_study(
@@ -52,90 +54,144 @@ def plan_study(
     return replace(plan, inherited=tuple(inherited))
 
 
-def model_of(plan: Plan, kind: type[Model] = Forest, **own: Any) -> Model:
-    return kind.with_defaults(plan.study.model, features=plan.study.data.features, **own)
-
-
-def cost_of(plan: Plan) -> tuple[int, float]:
-    """The number of fits, and roughly the seconds they take if none is stored."""
-    return likely_cost(model_of(plan), (*dict.fromkeys((*plan.splits, *plan.gap_splits.values())), *plan.controlled))
-
-
-def check_runnable(plan: Plan, model: Model | None = None) -> Problem:
+def check_runnable(plan: Plan, models: Models | None = None) -> dict[str, Trial]:
     """Raise now whatever would otherwise stop the run after its lock, or spoil it after the fit."""
-    problem = make_problem(plan.sites, model or model_of(plan), plan.study.holdout.seed)
+    filled = models_of(plan, models)
+    trials = {}
+    for name, model in filled.items():
+        try:
+            trials[name] = Trial(plan, model)
+        except HoldoutError as error:
+            raise HoldoutError(f'In the model "{name}": {error}' if len(filled) > 1 else str(error)) from None
     if not any(split.feasible for split in plan.splits):
         raise HoldoutError("No fold has both train and test rows. Move the regions, or use narrower widths.")
+    _check_choice(trials, _overruled(plan, models))
+    if (fits := cost_of(plan, models).fits) > MAX_FITS and (
+        len(filled) > 1 or any(m.is_nested for m in filled.values())
+    ):
+        raise HoldoutError(
+            f"{fits:,} fits, with those inside the training folds, are past the limit of {MAX_FITS:,} a run. Use "
+            "fewer models, a smaller grid, fewer features to select from, or fewer folds and widths."
+        )
     plan_findings(plan)
-    true_values(plan, plan.planned_features(problem.features))
+    for trial in trials.values():
+        if not trial.is_given:
+            true_values(plan, plan.planned_features(trial.problem.features))
     data = plan.sites.data
     for name in filter(None, (*data.breakdown, data.depth, data.time)):
         groups_of(plan.sites, name)
-    return problem
+    return trials
+
+
+def _overruled(plan: Plan, models: Models | None) -> str | None:
+    """The study's own choice, unless the models that stand in for the study's have none of that name."""
+    use = plan.study.model.use
+    return use if models is None or use in models else None
+
+
+def _check_choice(trials: dict[str, Trial], overruled: str | None) -> None:
+    if overruled and overruled not in trials:
+        raise HoldoutError(f'model.use names "{overruled}", which is no model here. {did_you_mean(overruled, trials)}')
+    if not any(trials[name].can_be_reported for name in ([overruled] if overruled else trials)):
+        raise HoldoutError(
+            "Given predictions can be the model that is reported only if they cover every design and width. "
+            "Predict on all the folds, or report a model that is fitted here."
+        )
 
 
 def run_plan(
     plan: Plan,
     workspace: Workspace,
     lock_id: str | None = None,
-    model: Model | None = None,
+    models: Models | None = None,
     scheduler: str | None = None,
     previews: bool = False,
 ) -> Generator[Step, None, None]:
     """Lock, then fit. Closing the generator cancels the work, and the next run goes on from there."""
-    problem = check_runnable(plan, model)
+    trials = check_runnable(plan, models)
     lock = locks.take(workspace, plan, lock_id)
-    running = CrossValidation(problem, (*plan.splits, *plan.gap_splits.values(), *plan.controls.values()))
-    means = list(running.means.values())
+    overruled = _overruled(plan, models)
+    compared = compared_splits(plan)
+    further = [*compared, *plan.gap_splits.values(), *plan.controls.values()]
 
-    def result_so_far(settled: bool) -> Result:
-        evaluation = Evaluation(plan, problem, running.predictions())
-        # The lock records the scores before anyone can see them.
-        seen = locks.mark_seen(workspace, lock, evaluation.pooled(plan.headline).own, problem, settled)
+    def on_record(settled: bool) -> Result:
+        """The lock records the scores before anyone can see them."""
+        evaluations = {name: trial.evaluation() for name, trial in trials.items()}
+        comparison = _comparison(plan, trials, evaluations)
+        reportable = [name for name, trial in trials.items() if trial.can_be_reported]
+        chosen = overruled or (comparison.recommended if comparison else reportable[0])
+        # The chosen one last, since the lock keeps the latest scores as its own.
+        for name in sorted(evaluations, key=lambda name: name == chosen):
+            scores = evaluations[name].pooled(plan.headline).own
+            seen = locks.mark_seen(workspace, lock, scores, evaluations[name].problem, settled)
         history = locks.history(workspace, lock.data_key)
-        return Result(plan, {"model": evaluation}, "model", seen, history, preview=not settled)
+        return Result(plan, evaluations, chosen, seen, history, comparison, preview=not settled)
 
     with Fitter(RoundStore(workspace.fits(lock.data_key)), scheduler) as fitter:
+        alone, means = len(trials) == 1, []
+        for trial in trials.values():
+            means += yield from _steps(trial.begin(fitter, further if alone else compared), _TUNING)
+        previews = previews and alone
         for progress in fitter.run(means):
             shown = previews and progress.share < 1 and all(mean.rounds for mean in means)
             previews = previews and not shown
-            yield Step(progress.share, progress.seconds_left, result_so_far(settled=False) if shown else None)
-        result = result_so_far(settled=True)
+            yield Step(progress.share, progress.seconds_left, on_record(settled=False) if shown else None)
+        result = on_record(settled=True)
 
-        planned = plan.planned_features(problem.features)
-        true = true_values(plan, planned)
-        if planned and true is not None:
-            final = final_fit(problem, plan.sites, planned, running.means.get(plan.headline, means[0]).rounds)
-            yield from (Step(1, None, None) for _ in fitter.run([final]))
-            result = replace(result, true_error=true_error(plan.sites, final.predicted, true))
+        chosen = trials[result.chosen]
+        means = yield from _steps(chosen.begin(fitter, further), _TUNING)
+        shuffles = chosen.shuffles() if models or plan.study.models else {}
+        finals = yield from _steps(_final_fits(trials, fitter), _TUNING)
+        means += [*finals.values(), *(mean for shuffle in shuffles.values() for mean in shuffle.means)]
+        yield from _steps(fitter.run(means), "Finishing with the chosen model")
+
+    true_errors = {name: trials[name].true_error(final) for name, final in finals.items()}
     yield Step(
-        1, 0, replace(result, stored_keys=tuple(fitter.keys), sklearn_versions=tuple(sorted(fitter.sklearn_versions)))
+        1,
+        0,
+        replace(
+            result,
+            models=result.models | {result.chosen: chosen.evaluation()},
+            true_errors=true_errors,
+            feature_help={name: shuffle.rises() for name, shuffle in shuffles.items()},
+            stored_keys=tuple(fitter.keys),
+            sklearn_versions=tuple(sorted(fitter.sklearn_versions)),
+        ),
     )
+
+
+def _steps(work: Generator[Progress, None, Done], doing: str) -> Generator[Step, None, Done]:
+    """Passes on the progress of some work as steps, and gives what the work gives."""
+    try:
+        while True:
+            progress = next(work)
+            yield Step(progress.share, progress.seconds_left, None, doing)
+    except StopIteration as end:
+        return end.value
+
+
+def _final_fits(trials: dict[str, Trial], fitter: Fitter) -> Generator[Progress, None, dict[str, RunningMean]]:
+    """Each model on all the rows, where there are true values to set it against."""
+    finals = {}
+    for name, trial in trials.items():
+        if trial.has_truth:
+            finals[name] = yield from trial.final_fit(fitter)
+    return finals
+
+
+def _comparison(plan: Plan, trials: dict[str, Trial], evaluations: dict[str, Evaluation]) -> Comparison | None:
+    """Among the models that could be reported, if the study has several."""
+    tested = {
+        name: evaluation.tested[plan.deciding]
+        for name, evaluation in evaluations.items()
+        if plan.deciding.has_score and plan.deciding in evaluation.tested and trials[name].can_be_reported
+    }
+    if not tested or len(trials) < 2:
+        return None
+    return compare(tested, default_among({name: trials[name].problem.model for name in tested}, plan.study.data))
 
 
 def with_locks_as_stored(result: Result, workspace: Workspace) -> Result:
     """A kept result, with whatever other tabs and commands have put on record since."""
     stored = locks.history(workspace, result.lock.data_key)
     return result if stored == result.locks else replace(result, locks=stored)
-
-
-def regional_average_both_ways(result: Result, column: str, workspace: Workspace) -> tuple[float, float]:
-    """The headline's score with a column's mean target as a feature: from all rows, then from each fold's."""
-    plan, sites, model = result.plan, result.plan.sites, result.evaluation.problem.model
-    column = sites.table.find(column)
-    others = [name for name in model.regional_average if name != column]
-    honest = make_problem(sites, changed(model, regional_average=[*others, column]), plan.study.holdout.seed)
-
-    features, at = honest.features, honest.features.names.index(column)
-    values = features.values.copy()
-    # For classes, the share of the last one.
-    target = pd.Series(np.where(np.isnan(sites.target), np.nan, sites.observed(np.arange(len(sites)))[:, -1]))
-    values[:, at] = target.groupby(values[:, at]).transform("mean")
-    levels = {name: labels for name, labels in features.levels.items() if name != column}
-    leaky_features = replace(features, values=values, levels=levels)
-    leaky = replace(honest, features=leaky_features, model=changed(model, regional_average=others))
-
-    with Fitter(RoundStore(workspace.fits(result.lock.data_key))) as fitter:
-        errors = [fitter.cross_validate(problem, [plan.headline])[plan.headline].error for problem in (leaky, honest)]
-    locks.mark_seen(workspace, result.lock, Scores(errors[1]), honest, settled=True)
-    return errors[0], errors[1]

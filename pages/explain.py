@@ -3,7 +3,7 @@
 import streamlit as st
 
 from holdout_core.dashboard.editing import district_columns
-from holdout_core.run import regional_average_both_ways
+from holdout_core.side_step import regional_average_both_ways
 from holdout_core.views import story as telling
 from holdout_core.views.scene import Scene
 from pages.parts.figures import picture_height, show_chart

@@ -22,6 +22,9 @@ TITLE = "Can this score be released?"
 OTHER_FILES = {
     "scores.csv": "Scores by design and width",
     "gap_steps.csv": "Steps of the gap",
+    "model_scores.csv": "Scores by model",
+    "tunings.csv": "Choices in each fold",
+    "importances.csv": "Feature importances",
     "region_scores.csv": "Scores by region",
     "predictions.csv": "Predictions",
     "table.csv": "Table as read",

@@ -4,7 +4,8 @@ import numpy as np
 
 from holdout_core.basics.arrays import Floats
 from holdout_core.demos import DEMOS, Demo
-from holdout_core.designs.fold import ROLES, Fold
+from holdout_core.designs.fold import Fold
+from holdout_core.designs.roles import ROLES
 from holdout_core.sites.checked import open_sites
 from holdout_core.sites.deployment import place_deployment
 from holdout_core.study import read_study

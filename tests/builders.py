@@ -6,7 +6,7 @@ import tomli_w
 from pyproj import Geod
 
 from holdout_core import evaluate, plan_folds
-from holdout_core.designs.fold import ROLES
+from holdout_core.designs.roles import ROLES
 
 GRID = {"x": "x", "y": "y", "crs": "km"}
 MODEL = {"site": "id", "target": "v", "features": ["a", "b"]}

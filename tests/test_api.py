@@ -1,11 +1,24 @@
+import pickle
+
 import numpy as np
 import pytest
-from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import cross_val_score
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import GridSearchCV, cross_val_score, cross_validate
 
 import holdout_core
 from holdout_core import HoldoutError, Plan, Result, Split, buffered_region_split, evaluate, plan_folds
-from tests.builders import GRID, discs, evaluated, line, modelled, planned, saved_study, survey
+from tests.builders import (
+    GRID,
+    all_distances_km,
+    discs,
+    evaluated,
+    held_rows,
+    line,
+    modelled,
+    planned,
+    saved_study,
+    survey,
+)
 
 BRANCHES = [("Hill", 0, 0), ("Edge", 0, 4), ("Market", 9, 0), ("Coast", 9.001, 0)]
 
@@ -80,3 +93,31 @@ def test_what_users_call_is_listed_documented_and_short_to_print():
     assert [each for each in public if "Examples\n" not in each.__doc__] == [HoldoutError]
     result = evaluated()
     assert max(len(repr(each)) for each in (result, result.plan, result.plan.cv())) < 80
+
+
+def test_a_split_serves_inside_a_nested_search_and_keeps_its_buffer():
+    table = survey().set_axis(range(500, 440, -1))
+    cv = modelled(table, buffers_km=[10]).cv()
+    outer_train = next(cv.split())[0]
+    inner = list(cv.split(table.iloc[outer_train]))
+    assert len(inner) == cv.get_n_splits(table.iloc[outer_train]) == 2
+    for train, test in inner:
+        train, test = (table.iloc[outer_train[rows]] for rows in (train, test))
+        assert all_distances_km(test.x, test.y, train.x, train.y).min() > 10
+    search = GridSearchCV(Ridge(), {"alpha": [0.1, 1e6]}, cv=cv, scoring="neg_mean_squared_error")
+    fitted = cross_validate(search, table[["a", "b"]], table["v"], cv=cv, return_estimator=True)["estimator"]
+    assert [each.best_params_["alpha"] for each in fitted] == [0.1] * 3
+
+
+@pytest.mark.parametrize("subset", [lambda rows: rows.to_numpy(), lambda rows: rows.reset_index(drop=True)])
+def test_a_subset_whose_rows_cannot_be_told_is_refused(subset):
+    with pytest.raises(HoldoutError, match="keeps the table's own index"):
+        list(modelled().cv().split(subset(survey()[10:])))
+
+
+def test_a_pickled_split_gives_the_same_folds_and_holds_no_cell():
+    table = survey().assign(note="a secret")
+    cv = modelled(table).cv()
+    pickled = pickle.dumps(cv)
+    assert b"secret" not in pickled and table["v"][0].tobytes() not in pickled and len(pickled) < 1500
+    assert [test.tolist() for _, test in pickle.loads(pickled).split()] == held_rows(cv)

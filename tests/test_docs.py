@@ -14,7 +14,7 @@ from holdout_core.checks import CHECKS
 from holdout_core.cli import app
 from holdout_core.demos import DEMOS
 from holdout_core.designs.splits import splits_of
-from holdout_core.run import model_of, plan_study, run_plan
+from holdout_core.run import plan_study, run_plan
 from holdout_core.settings import validated
 from holdout_core.study import Study, read_study, study_settings, with_paths
 from holdout_core.workspace.home import shared_workspace
@@ -47,7 +47,7 @@ def test_a_design_a_model_and_a_check_can_be_added_as_shown():
     added, small = examples_in("architecture.md"), modelled(survey(12))
     [halves] = splits_of("halves", added["Halves"](), small.sites, None, small.study.holdout)
     assert small.sites.x[halves.folds[0].test].max() < small.sites.x[halves.folds[1].test].min()
-    *_, last = run_plan(small, shared_workspace(), model=model_of(small, added["Ridge"]))
+    *_, last = run_plan(small, shared_workspace(), models={"ridge": added["Ridge"]()})
     assert last.result.headline["rmse"] == pytest.approx(evaluate(small, estimator=Ridge()).headline["rmse"])
     assert [finding.code for finding in added["few_sites"].run(small)] == ["few-sites"]
 

@@ -3,7 +3,7 @@ import pytest
 from sklearn.ensemble import RandomForestRegressor
 
 from holdout_core.export.summary import summary
-from holdout_core.run import regional_average_both_ways
+from holdout_core.side_step import regional_average_both_ways
 from holdout_core.workspace.home import shared_workspace
 from tests.builders import evaluated, survey
 

@@ -7,8 +7,9 @@ import numpy as np
 from holdout_core.basics.arrays import Floats, Mask
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.basics.kept import kept
-from holdout_core.designs.fold import BUFFER, TEST, TRAIN, UNUSED, Fold
+from holdout_core.designs.fold import Fold
 from holdout_core.designs.held_out import HeldOut
+from holdout_core.designs.roles import BUFFER, TEST, TRAIN, UNUSED
 from holdout_core.sites.checked import Sites
 from holdout_core.sites.ground import EDGE_KM
 

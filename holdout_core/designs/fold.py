@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 
 from holdout_core.basics import wording
 from holdout_core.basics.arrays import Floats, Ints, evenly
-from holdout_core.basics.errors import HoldoutError
 from holdout_core.designs.design import Design
 from holdout_core.designs.held_out import HeldOut
+from holdout_core.designs.roles import ROLES, TEST, TRAIN
+from holdout_core.designs.splitter import Splitter
 from holdout_core.sites.checked import Layout, Sites
 from holdout_core.sites.ground import Neighbours, chord_km
 
-ROLES = ("train", "buffer", "test", "unused")
-TRAIN, BUFFER, TEST, UNUSED = range(4)
 _MOST_SURVEYED = 5000
 
 
@@ -188,9 +187,20 @@ class Split:
             for fold in self.folds
         )
 
+    @property
+    def _splitter(self) -> Splitter:
+        lost = wording.listed(self.lost or (fold.name for fold in self.folds))
+        fault = "" if self.has_score else f"{self.label} has no train or no test rows for {lost}. Use a narrower width."
+        index = pd.RangeIndex(len(self.sites)) if self.sites.index is None else self.sites.index
+        return Splitter(self.label, index, tuple(fold.roles for fold in self.feasible), fault)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A fitted search keeps its `cv`, and is often saved and passed on. The table must not go with it.
+        return Splitter, tuple(vars(self._splitter).values())
+
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """The number of folds that have both train and test rows. The arguments are ignored."""
-        return len(self.feasible)
+        """The number of folds that `split` gives for the same arguments."""
+        return self._splitter.get_n_splits(X)
 
     def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
         """The positions of the train and test rows of each feasible fold.
@@ -198,7 +208,7 @@ class Split:
         Parameters
         ----------
         X : array-like, optional
-            Every row of the table, in order. Only its length is looked at.
+            Every row of the table, in order; or a DataFrame of some rows, which are known by its index.
         y, groups : optional
             Ignored.
 
@@ -206,12 +216,4 @@ class Split:
         ------
         train, test : ndarray of int
         """
-        if X is not None and (given := np.shape(X)[0]) != len(self.sites):
-            raise HoldoutError(
-                f"These folds are for {len(self.sites):,} rows, and X has {given:,}. Pass every row, in order."
-            )
-        if not self.has_score:
-            lost = wording.listed(self.lost or (fold.name for fold in self.folds))
-            raise HoldoutError(f"{self.label} has no train or no test rows for {lost}. Use a narrower width.")
-        for fold in self.feasible:
-            yield fold.train, fold.test
+        return self._splitter.split(X)

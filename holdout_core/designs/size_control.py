@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from holdout_core.designs.buffer import buffered
-from holdout_core.designs.fold import BUFFER, Fold, Split
+from holdout_core.designs.fold import Fold, Split
+from holdout_core.designs.roles import BUFFER
 from holdout_core.settings import Holdout
 from holdout_core.sites.checked import Sites
 

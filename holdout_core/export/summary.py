@@ -29,9 +29,16 @@ def summary(result: Result) -> dict[str, Any]:
             "sites": len(sites.site_names),
             "simulated": sites.data.simulated,
         },
+        "chosen": result.chosen,
         "model": result.evaluation.problem.model.title,
         "versions": result.versions,
     }
+    if comparison := result.comparison:
+        found["comparison"] = {
+            "recommended": comparison.recommended,
+            "tied": comparison.tied,
+            "flattery": comparison.flattery,
+        }
     if result.true_error is not None:
         found["truth"] = {result.metric.name: result.true_error}
     # JSON has no NaN: an undefined number is null.

@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from holdout_core.designs.fold import ROLES, Split
+from holdout_core.designs.fold import Split
+from holdout_core.designs.roles import ROLES
 from holdout_core.export.clean_table import clean_table
 from holdout_core.fitting.predictions import Predictions
 from holdout_core.result import Result
@@ -104,6 +105,11 @@ def result_tables(result: Result) -> dict[str, Callable[[], Pieces]]:
         "region_scores.csv": lambda: [result.region_scores],
         "breakdowns.csv": lambda: [pd.concat(map(result.breakdown, result.breakdown_columns))],
     }
+    tables["model_scores.csv"] = lambda: [result.model_scores]
+    if len(result.tunings):
+        tables["tunings.csv"] = lambda: [result.tunings]
+    if result.feature_help:
+        tables["importances.csv"] = lambda: [result.importances]
     if result.plan.sites.classes:
         tables["class_counts.csv"] = lambda: [class_counts(splits)]
         tables["confusion.csv"] = lambda: map(confusion, result.scored)

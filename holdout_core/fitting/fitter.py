@@ -1,8 +1,7 @@
 """Fitting in rounds: progress, preview, cancel and resume from one loop."""
 
-import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import Any
 from joblib import cpu_count
 
 from holdout_core.designs.fold import Split
-from holdout_core.fitting.pools import ON_THE_SPOT, START_SECONDS, Pool, open_pool
+from holdout_core.fitting.pools import ON_THE_SPOT, Pool, open_pool
 from holdout_core.fitting.predictions import CrossValidation, Predictions
 from holdout_core.fitting.running_mean import USUAL_ROUNDS, Fit, RunningMean
 from holdout_core.fitting.store import Round, RoundStore
@@ -28,16 +27,10 @@ class Progress:
     seconds_left: float | None
 
 
-def round_seconds(model: Model, rows: int) -> float:
-    """A rough cost on one core of a recent machine. A model with no trees is taken as 25 of them."""
-    return (model.rounds[0] or 25) * (0.0006 + 3e-8 * rows * math.log2(rows + 1) * max(1, len(model.columns) // 3))
-
-
-def likely_cost(model: Model, splits: Iterable[Split]) -> tuple[int, float]:
-    """The number of fits in a run, and roughly its seconds."""
+def likely_seconds(model: Model, trained_rows: Iterable[int]) -> float:
+    """Roughly, on all the cores, for fits of these sizes."""
     rounds = USUAL_ROUNDS if model.settles else len(model.rounds)
-    work = [round_seconds(model, fold.counts["train"]) for split in splits for fold in split.feasible]
-    return len(work), START_SECONDS + rounds * sum(work) / cpu_count()
+    return rounds * sum(map(model.round_seconds, trained_rows)) / cpu_count()
 
 
 class Fitter(ExitStack):
@@ -58,20 +51,23 @@ class Fitter(ExitStack):
             pass
         return running.predictions()
 
-    def run(self, means: Sequence[RunningMean]) -> Iterator[Progress]:
+    def run(self, means: Sequence[RunningMean]) -> Generator[Progress, None, None]:
         """Fit rounds until every mean has settled."""
+        if self._pool is ON_THE_SPOT:
+            # The last stage was small, and this one may not be.
+            self._pool, self._sent = None, {}
         self._users: dict[Fit, list[RunningMean]] = {}
         for mean in means:
             for fit in mean.fits:
                 self._users.setdefault(fit, []).append(mean)
-        self._cost = {fit: round_seconds(fit.problem.model, len(fit.train)) for fit in self._users}
+        self._cost = {fit: fit.problem.model.round_seconds(len(fit.train)) for fit in self._users}
         self._have = dict.fromkeys(self._users, 0)
         self._running: dict[Future[Round], tuple[Fit, int]] = {}
         self._prepared: dict[Fit, Any] = {}
         self._finished: list[tuple[float, float]] = []  # when each round that was fitted came in, and its cost
 
         for number in range(max((len(mean.problem.model.rounds) for mean in means), default=0)):
-            if self._pool is ON_THE_SPOT:
+            if number and self._pool is ON_THE_SPOT:
                 # Scores may settle later than was guessed, and workers be worth starting after all.
                 yield self._collect()
                 self._pool, self._sent = None, {}
@@ -112,7 +108,9 @@ class Fitter(ExitStack):
 
         if problem not in self._sent:
             self._sent[problem] = self._pool.keep(_itself, problem)
-        prepared = self._prepared.get(fit) or self._pool.keep(work.prepare, self._sent[problem], fit.train, fit.predict)
+        prepared = self._prepared.get(fit) or self._pool.keep(
+            work.prepare, self._sent[problem], fit.tuning, fit.train, fit.predict
+        )
         fits_in_memory = (len(self._prepared) + 1) * problem.features.values.nbytes / 2 <= _KEPT_BYTES
         if fits_in_memory and len(problem.model.rounds) > 1:
             self._prepared[fit] = prepared

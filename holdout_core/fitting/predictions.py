@@ -1,16 +1,16 @@
 """A model's predictions on the folds of some splits."""
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 import numpy as np
 
 from holdout_core.basics.arrays import Floats, Ints
 from holdout_core.designs.fold import Fold, Split
-from holdout_core.fitting.running_mean import Fit, RunningMean
-from holdout_core.models.problem import Problem
+from holdout_core.fitting.running_mean import Fit, RunningMean, fit_key
+from holdout_core.models.problem import UNTUNED, Problem, Tuning
 from holdout_core.sites.metric import squared_loss
 
 
@@ -20,8 +20,8 @@ class Predictions:
 
     split: Split
     predicted: Floats  # one column, or one per class
-    trees: int
-    importances: Floats
+    trees: int = 0
+    importances: Floats = field(default_factory=lambda: np.empty(0))
 
     @cached_property
     def rows(self) -> Ints:
@@ -60,9 +60,13 @@ class Predictions:
         return self.mean_by_row(self.loss)
 
     @property
+    def mean_loss(self) -> float:
+        return float(np.average(self.loss, weights=self.weight))
+
+    @property
     def error(self) -> float:
         """The pooled main score."""
-        return float(self.split.sites.metric.of(np.average(self.loss, weights=self.weight)))
+        return float(self.split.sites.metric.of(self.mean_loss))
 
     @cached_property
     def distances_km(self) -> Floats:
@@ -78,9 +82,11 @@ class Predictions:
 class CrossValidation:
     """A model on some splits, while it is fitted. Folds with the same training rows share one fit."""
 
-    def __init__(self, problem: Problem, splits: Iterable[Split]) -> None:
+    def __init__(
+        self, problem: Problem, splits: Iterable[Split], tuning: Callable[[Fold], Tuning] = lambda _: UNTUNED
+    ) -> None:
         splits = [split for split in dict.fromkeys(splits) if split.feasible]
-        fits = _fits(problem, [fold for split in splits for fold in split.feasible])
+        fits = _fits(problem, [fold for split in splits for fold in split.feasible], tuning)
         self.means = {
             split: RunningMean([fits[fold] for fold in split.feasible], partial(_mean_loss, split)) for split in splits
         }
@@ -94,19 +100,20 @@ class CrossValidation:
 
 
 def _mean_loss(split: Split, predicted: Floats) -> float:
-    tested = Predictions(split, predicted, 0, np.empty(0))
-    return float(np.average(tested.loss, weights=tested.weight))
+    return Predictions(split, predicted).mean_loss
 
 
-def _fits(problem: Problem, folds: list[Fold]) -> dict[Fold, tuple[Fit, Ints]]:
+def _fits(problem: Problem, folds: list[Fold], tuning_of: Callable[[Fold], Tuning]) -> dict[Fold, tuple[Fit, Ints]]:
     """Each fold's fit, and where its test rows are among those that the fit predicts."""
-    sharing: dict[bytes, list[Fold]] = {}
+    sharing: dict[tuple[bytes, Tuning], list[Fold]] = {}
     for fold in folds:
-        sharing.setdefault(hashlib.sha256(fold.train.astype("<i8").data).digest(), []).append(fold)
+        trained = hashlib.sha256(fold.train.astype("<i8").data).digest()
+        sharing.setdefault((trained, tuning_of(fold)), []).append(fold)
     fits: dict[Fold, tuple[Fit, Ints]] = {}
-    for trained, alike in sharing.items():
+    for (trained, tuning), alike in sharing.items():
         rows = np.unique(np.concatenate([fold.test for fold in alike]))
-        key = hashlib.sha256(problem.digest.encode() + trained + rows.astype("<i8").tobytes()).hexdigest()[:32]
-        fit = Fit(key, problem, alike[0].roles, rows)
+        fit = Fit(
+            fit_key(problem, tuning, trained, rows.astype("<i8").tobytes()), problem, alike[0].roles, rows, tuning
+        )
         fits |= {fold: (fit, np.searchsorted(rows, fold.test)) for fold in alike}
     return fits

@@ -1,5 +1,6 @@
 """The mean of the rounds of some fits so far, and when its score has settled."""
 
+import hashlib
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from holdout_core.basics.arrays import Floats, Ints
-from holdout_core.designs.fold import TRAIN
+from holdout_core.designs.roles import TRAIN
 from holdout_core.fitting.store import Round
-from holdout_core.models.problem import Problem
+from holdout_core.models.problem import UNTUNED, Problem, Tuning, as_bytes
 from holdout_core.sites.features import Features
 from holdout_core.sites.metric import metric_for
 
@@ -27,10 +28,17 @@ class Fit:
     problem: Problem
     roles: NDArray[np.int8]
     predict: Ints | Features  # the problem's own rows, or planned ones
+    tuning: Tuning = UNTUNED
 
     @property
     def train(self) -> Ints:
         return np.flatnonzero(self.roles == TRAIN)
+
+
+def fit_key(problem: Problem, tuning: Tuning, *rows: bytes) -> str:
+    """Stored rounds are found by it. `rows` stand for those that train and those that are predicted."""
+    tuned = b"" if tuning == UNTUNED else repr((tuning, problem.features.names)).encode()
+    return hashlib.sha256(problem.digest.encode() + b"".join(rows) + tuned).hexdigest()[:32]
 
 
 class RunningMean:
@@ -94,6 +102,15 @@ class RunningMean:
         if self.rounds >= _FEWEST_ROUNDS:
             power = metric_for(self.problem.classes).power
             self.wanted = rounds_to_settle(self._round_losses, self._mean_loss(self.predicted), power, len(self._trees))
+
+
+def fit_for_other_rows(
+    problem: Problem, tuning: Tuning, roles: NDArray[np.int8], rows: Features, rounds: int
+) -> RunningMean:
+    """To be run by a `Fitter`, to predict rows that are not the problem's own. A model that settles takes `rounds`."""
+    key = fit_key(problem, tuning, (roles == TRAIN).tobytes(), *map(as_bytes, (rows.values, rows.points, rows.site)))
+    whole = Fit(key, problem, roles, rows, tuning), np.arange(len(rows))
+    return RunningMean([whole], rounds=(rounds or USUAL_ROUNDS) if problem.model.settles else 0)
 
 
 def rounds_to_settle(round_losses: list[float], pooled_loss: float, power: float, most: int) -> int:

@@ -1,18 +1,21 @@
 """What a worker does: prepare a fold, then fit and predict one round of its model."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import sklearn
 from sklearn.dummy import DummyClassifier
+from threadpoolctl import ThreadpoolController
 
 from holdout_core.basics.arrays import Floats, Ints
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.fitting.store import Round
 from holdout_core.models.model import Model
 from holdout_core.models.preparation import Preparation
-from holdout_core.models.problem import Problem
+from holdout_core.models.problem import Problem, Tuning
 from holdout_core.sites.features import Features
 
 _CHUNK_ROWS = 50_000
@@ -28,35 +31,60 @@ class Prepared:
     x_predict: list[Any]  # in chunks, which bounds the memory that predicting takes
 
 
-def prepare(problem: Problem, train: Ints, predict: Ints | Features) -> Prepared:
-    """`predict` is some of the problem's own rows, or other rows altogether."""
-    preparation = Preparation(problem)
+def prepare(problem: Problem, tuning: Tuning, train: Ints, wanted: Ints | Features) -> Prepared:
+    """`wanted` is some of the problem's own rows, or other rows altogether."""
+    preparation = Preparation(problem, tuning)
     x_train, y_train = preparation.fit_transform(problem.features.take(train), problem.as_fitted(problem.target[train]))
-    rows = predict if isinstance(predict, Features) else problem.features.take(predict)
+    rows = wanted if isinstance(wanted, Features) else problem.features.take(wanted)
     chunks = (rows.take(slice(start, start + _CHUNK_ROWS)) for start in range(0, len(rows), _CHUNK_ROWS))
     # Trees read their training rows one column at a time.
-    x_train = np.asfortranarray(x_train) if problem.model.is_trees else x_train
+    x_train = np.asfortranarray(x_train) if problem.model.takes == "trees" else x_train
     return Prepared(preparation, x_train, y_train, [preparation.transform(chunk) for chunk in chunks])
 
 
 def fit_round(prepared: Prepared, model: Model, classes: int, seed: int, number: int, config: dict[str, Any]) -> Round:
     """`config` is the caller's scikit-learn settings, which a worker would not otherwise have."""
-    estimator, y = model.estimator(bool(classes), seed, number), prepared.y_train
-    if classes and not np.ptp(y):
-        # Most classifiers refuse a single class, and there is only one answer.
-        estimator = DummyClassifier()
-    with sklearn.config_context(**config):
-        estimator.fit(prepared.x_train, y.astype(int) if classes else y)
-        predicted = np.concatenate([_predict(estimator, chunk, classes) for chunk in prepared.x_predict])
+    # One thread, as the workers already fill the cores, and so that sums come out the same wherever they run.
+    with sklearn.config_context(**config), _threads().limit(limits=1):
+        estimator = fitted(prepared, model, classes, seed, number)
+        predicted = np.concatenate([predict(estimator, chunk, classes) for chunk in prepared.x_predict])
     if not np.isfinite(predicted).all():
         raise HoldoutError(f"{model.title:.80} predicted a blank or infinite value, so it cannot be scored.")
-    source = prepared.preparation.feature_of_column
-    of_column = getattr(estimator, "feature_importances_", 0) if model.is_trees else 1 / np.bincount(source)[source]
-    importances = np.bincount(source, np.nan_to_num(of_column) + np.zeros(len(source))).astype(float)
-    return Round(prepared.preparation.target_rescaling.undo(predicted), importances, sklearn.__version__)
+    predicted = prepared.preparation.target_rescaling.undo(predicted)
+    return Round(predicted, _importances(estimator, prepared.preparation, model), sklearn.__version__)
 
 
-def _predict(estimator: Any, x: Any, classes: int) -> Floats:
+@cache
+def _threads() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def fitted(prepared: Prepared, model: Model, classes: int, seed: int, number: int) -> Any:
+    """One round's estimator."""
+    x, y, settings = prepared.x_train, prepared.y_train, dict(prepared.preparation.tuning.settings)
+    if classes and not np.ptp(y):
+        # Most classifiers refuse a single class, and there is only one answer.
+        return DummyClassifier().fit(x, y.astype(int))
+    estimator = model.estimator(bool(classes), seed, number)
+    if not settings:
+        return estimator.fit(x, y.astype(int) if classes else y)
+    try:
+        return model.tuned(estimator, settings).fit(x, y.astype(int) if classes else y)
+    except (ValueError, TypeError, ZeroDivisionError) as error:
+        raise HoldoutError(f"The {model.title:.80} cannot take {settings} from its grid: {error}") from None
+
+
+def _importances(estimator: Any, preparation: Preparation, model: Model) -> Floats:
+    """Of each feature: a forest's own, and otherwise the same for all."""
+    source, selected = preparation.feature_of_column, preparation.tuning.features
+    of_column = getattr(estimator, "feature_importances_", None) if model.takes == "trees" else None
+    of_feature = np.ones(len(set(source))) if of_column is None else np.bincount(source, np.nan_to_num(of_column))
+    if selected is None:
+        return of_feature.astype(float)
+    return pd.Series(of_feature[: len(selected)], selected).reindex(preparation.names, fill_value=0).to_numpy(float)
+
+
+def predict(estimator: Any, x: Any, classes: int) -> Floats:
     if not classes:
         return np.reshape(estimator.predict(x), (-1, 1))
     if not hasattr(estimator, "predict_proba"):

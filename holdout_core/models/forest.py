@@ -1,24 +1,42 @@
 """scikit-learn's random forest, grown in rounds whose mean equals the single forest."""
 
+import math
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
+from pydantic import Field
 
 from holdout_core.basics.errors import HoldoutError
-from holdout_core.models.model import Model
+from holdout_core.basics.limits import MAX_TREES
+from holdout_core.models.model import Input, Model
+from holdout_core.settings.section import changed
 from holdout_core.sites.checked import Sites
 
 ROUND_TREES = 25
 _AUTO_MOST_TREES = 500
+_TUNING_TREES = 50
 _ENGINES = {"sklearn": "sklearn.ensemble", "fast": "sklearnex.ensemble"}
 
 
 class Forest(Model):
-    trees: int | Literal["auto"] = "auto"
+    kind: Literal["forest"] = "forest"
+    trees: Annotated[int, Field(ge=1, le=MAX_TREES)] | Literal["auto"] = "auto"
     engine: Literal["sklearn", "fast"] = "sklearn"
-    is_trees: ClassVar[bool] = True
+    summary: ClassVar[str] = "Random forest: a sound first choice for most tables"
+    usual_grid: ClassVar = {"min_samples_leaf": (1, 5, 20)}
+
+    @property
+    def takes(self) -> Input:
+        return "trees"
+
+    @property
+    def for_tuning(self) -> Self:
+        return changed(self, trees=min(sum(self.rounds), _TUNING_TREES))
+
+    def round_seconds(self, rows: int) -> float:
+        return self.rounds[0] * (0.0006 + 3e-8 * rows * math.log2(rows + 1) * max(1, len(self.columns) // 3))
 
     @property
     def title(self) -> str:
@@ -44,6 +62,7 @@ class Forest(Model):
                 'engine = "fast" needs scikit-learn-intelex, which runs on x86-64 Linux and Windows. Install '
                 'the `fast` extra, or use engine = "sklearn".'
             )
+        super().check(sites)
 
     def estimator(self, classes: bool, seed: int, number: int) -> Any:
         # Each tree draws one seed, so passing over the earlier rounds' draws gives the trees that follow them.

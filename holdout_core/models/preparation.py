@@ -8,7 +8,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEnc
 
 from holdout_core.basics.arrays import Floats, Ints
 from holdout_core.models.neighbour_average import NeighbourAverage
-from holdout_core.models.problem import Problem
+from holdout_core.models.problem import UNTUNED, Problem, Tuning
 from holdout_core.models.rescale import Rescaling, rescaling_for
 from holdout_core.sites.features import Features
 from holdout_core.sites.metric import as_predicted
@@ -19,7 +19,8 @@ _INNER_FOLDS = 5
 class Preparation:
     """What some training rows teach about the columns. It holds none of those rows."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, tuning: Tuning = UNTUNED) -> None:
+        self.tuning, self.names = tuning, problem.features.names
         self._model, self._classes, self._seed = problem.model, problem.classes, problem.seed
         self._encoders: dict[str, Any] = {}
         self._neighbours: NeighbourAverage | None = None
@@ -27,6 +28,10 @@ class Preparation:
 
     def fit_transform(self, training: Features, y: Floats) -> tuple[Any, Floats]:
         """The training rows and their target, as the estimator takes them."""
+        training = self._selected(training)
+        self.feature_of_column: Ints = np.arange(len(training.names))
+        if self._model.takes in ("raw", "places"):
+            return self.transform(training), y
         self._medians = pd.DataFrame(training.values).median().fillna(0).to_numpy()
         self._encoders = {name: self._encoder(name, training, y) for name in training.levels}
         if self._model.neighbour_average:
@@ -35,15 +40,23 @@ class Preparation:
             self._neighbours = NeighbourAverage(self._model.neighbour_average, training.points, training.site, target)
         blocks = self._blocks(training, y)
         # The feature that each column came from. The neighbours' average counts as one more.
-        self.feature_of_column: Ints = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
+        self.feature_of_column = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
         columns = np.hstack(blocks)
-        if self._model.is_trees:
+        if self._model.takes == "trees":
             self._rescalings = [rescaling_for(column) for column in columns.T]
             self.target_rescaling = rescaling_for(y) or Rescaling()
         return self._finished(columns, training), (y - self.target_rescaling.origin) / self.target_rescaling.unit
 
     def transform(self, features: Features) -> Any:
+        features = self._selected(features)
+        if self._model.takes == "places":
+            return features.points
+        if self._model.takes == "raw":
+            return features.as_frame()
         return self._finished(np.hstack(self._blocks(features)), features)
+
+    def _selected(self, features: Features) -> Features:
+        return features if self.tuning.features is None else features.select(self.tuning.features)
 
     def _blocks(self, features: Features, y: Floats | None = None) -> list[Floats]:
         """The columns made from each feature. Given the target, the encoders are fitted first."""
@@ -60,7 +73,7 @@ class Preparation:
         return blocks
 
     def _finished(self, columns: Floats, features: Features) -> Any:
-        if self._model.is_trees:
+        if self._model.takes == "trees":
             for number, rescaling in enumerate(self._rescalings):
                 if rescaling:
                     columns[:, number] = rescaling.apply(columns[:, number])
@@ -74,7 +87,7 @@ class Preparation:
     def _encoder(self, name: str, training: Features, y: Floats) -> Any:
         if name in self._model.regional_average:
             encoder = self._regional_average(training.site, y)
-        elif self._model.is_trees:
+        elif self._model.takes == "trees":
             encoder = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-2)
         else:
             # A tree can cut numbered labels apart; most other models would read an order into them.

@@ -8,10 +8,29 @@ import numpy as np
 
 from holdout_core.basics.arrays import Floats
 from holdout_core.basics.errors import HoldoutError
-from holdout_core.models.model import Model
+from holdout_core.models.model import Model, Setting
 from holdout_core.models.rescale import rescaling_for
 from holdout_core.sites.checked import Sites
 from holdout_core.sites.features import Features, features_of
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What was chosen inside one training fold."""
+
+    settings: tuple[tuple[str, Setting], ...] = ()
+    features: tuple[str, ...] | None = None  # all, if they are not selected
+
+    @property
+    def settings_text(self) -> str:
+        return ", ".join(f"{name} = {value}" for name, value in self.settings)
+
+    @property
+    def features_text(self) -> str:
+        return ", ".join(self.features or ())
+
+
+UNTUNED = Tuning()
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +52,10 @@ class Problem:
             digest.update(b"rescaled")
         if model.regional_average:
             arrays.append(features.site)
+        if model.takes == "places":
+            arrays += list(features.points.T)
+        if model.takes == "raw":
+            digest.update(repr([name in features.dates for name in features.names]).encode())
         if model.neighbour_average:
             arrays += [features.site, *features.points.T, np.array([model.neighbour_average])]
         for array in arrays:
@@ -58,15 +81,13 @@ def make_problem(sites: Sites, model: Model, seed: int) -> Problem:
         raise HoldoutError("There is no target. Name the column to predict (data.target in a study file).")
     if not np.ptp(sites.target[sites.rows]):
         raise HoldoutError(f'"{target}" is the same in every usable row, so there is nothing to predict. Change it.')
-    if not model.columns and not model.neighbour_average:
-        raise HoldoutError("There are no features. List the columns to predict from (data.features).")
     if target in model.regional_average:
         raise HoldoutError(f'regional_average lists the target, "{target}". List the districts to average it over.')
     if (np.abs(sites.target[sites.rows]) > 1e30).any():
         raise HoldoutError(f'"{target}" holds numbers too large to score. Rescale or blank them.')
+    model.check(sites)
     if model.log_target:
         _check_logarithm(sites)
-    model.check(sites)
     features = features_of(sites, model.columns, model.regional_average)
     return Problem(model, features, sites.target, len(sites.classes), seed)
 

@@ -1,30 +1,22 @@
 """The model that is fitted on all rows, and its predictions at the planned ones."""
 
-import hashlib
-
 import numpy as np
 import pandas as pd
 
 from holdout_core.basics.arrays import Floats
 from holdout_core.basics.errors import HoldoutError
-from holdout_core.designs.fold import TRAIN, UNUSED
-from holdout_core.fitting.running_mean import USUAL_ROUNDS, Fit, RunningMean
-from holdout_core.models.problem import Problem, as_bytes
+from holdout_core.designs.roles import TRAIN, UNUSED
+from holdout_core.fitting.running_mean import RunningMean, fit_for_other_rows
+from holdout_core.models.problem import UNTUNED, Problem, Tuning
 from holdout_core.sites.checked import Sites, categories
 from holdout_core.sites.features import Features
 from holdout_core.sites.metric import as_predicted, squared_loss
 from holdout_core.study.plan import Plan
 
 
-def final_fit(problem: Problem, sites: Sites, planned: Features, rounds: int) -> RunningMean:
+def final_fit(problem: Problem, sites: Sites, planned: Features, rounds: int, tuning: Tuning = UNTUNED) -> RunningMean:
     """To be run by a `Fitter`. A model that settles takes the `rounds` that its headline took."""
-    digest = hashlib.sha256(problem.digest.encode() + sites.usable.tobytes())
-    for array in (planned.values, planned.points):
-        digest.update(as_bytes(array))
-    fit = Fit(digest.hexdigest()[:32], problem, np.where(sites.usable, TRAIN, UNUSED).astype(np.int8), planned)
-    return RunningMean(
-        [(fit, np.arange(len(planned)))], rounds=(rounds or USUAL_ROUNDS) if problem.model.settles else 0
-    )
+    return fit_for_other_rows(problem, tuning, np.where(sites.usable, TRAIN, UNUSED).astype(np.int8), planned, rounds)
 
 
 def true_values(plan: Plan, planned: Features | None) -> Floats | None:

@@ -1,6 +1,6 @@
 """One model's scores on a study's splits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -8,37 +8,46 @@ import pandas as pd
 from holdout_core.basics.arrays import Ints
 from holdout_core.basics.kept import kept
 from holdout_core.basics.limits import MAX_FITS
-from holdout_core.designs.fold import Split
+from holdout_core.designs.fold import Fold, Split
 from holdout_core.fitting.predictions import Predictions
-from holdout_core.models.problem import Problem
+from holdout_core.models.problem import Problem, Tuning
 from holdout_core.scoring.ranges import Range, error_range, gap_range
 from holdout_core.scoring.scores import PooledScore, Score, Scores, parts_of, scores_of
 from holdout_core.study.plan import Plan
+
+_NOT_GIVEN = "no predictions were given"
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     plan: Plan
     problem: Problem
-    tested: dict[Split, Predictions]  # for every split with a feasible fold
+    tested: dict[Split, Predictions]  # for every split with a feasible fold, or those that were given
+    tunings: dict[Fold, Tuning] = field(default_factory=dict)  # for a model that chooses inside each fold
+
+    @property
+    def _random(self) -> Predictions | None:
+        return self.tested.get(self.plan.random) if self.plan.random else None
 
     @kept(MAX_FITS)
     def by_fold(self, split: Split) -> list[Score]:
         """A score for every fold. An infeasible one has only its reason."""
         scores = []
-        if split.feasible:
+        if split in self.tested:
             tested = self.tested[split]
             for entries in parts_of(tested.fold):
                 ends = error_range(tested.loss[entries], np.ones(len(entries)), split.sites.site[tested.rows[entries]])
                 scores.append(replace(self.part(split, entries), range=Range(*split.sites.metric.of(ends))))
-        scored = dict(zip(split.feasible, scores, strict=True))
-        return [scored.get(fold, Score(reason=fold.reason)) for fold in split.folds]
+        scored = dict(zip(split.feasible, scores, strict=False))
+        return [scored.get(fold, Score(reason=fold.reason or _NOT_GIVEN)) for fold in split.folds]
 
     @kept(MAX_FITS)
     def pooled(self, split: Split) -> PooledScore:
         if not split.has_score:
             lost = ", ".join(dict.fromkeys(split.lost))
             return PooledScore(reason=f"loses {lost}" if lost else "no feasible fold")
+        if split not in self.tested:
+            return PooledScore(reason=_NOT_GIVEN)
         tested, metric = self.tested[split], split.sites.metric
         ends = error_range(tested.loss, tested.weight, units_of(tested))
         whole = replace(self.part(split, np.arange(len(tested.rows))), range=Range(*metric.of(ends)))
@@ -48,12 +57,19 @@ class Evaluation:
         control = self.plan.controls.get(split)
         return PooledScore(
             **vars(whole),
-            gap_range=rise_range(tested, self.tested[self.plan.random]) if self.plan.random else Range(),
+            gap_range=rise_range(tested, self._random) if self._random else Range(),
             by_site=scores_of(tested.predicted, tested.observed, site_weight, tested.fold),
             folds=tuple(pair for pair in zip(split.folds, self.by_fold(split), strict=True) if pair[0].feasible),
             repeat_errors=tuple(metric.of(pd.Series(tested.loss).groupby(repeat).mean())),
             control_error=self.tested[control].error if control in self.tested else np.nan,
         )
+
+    def difference_from(self, other: "Evaluation", split: Split) -> tuple[float, Range]:
+        """This model's error less another's on the same rows, with its paired range."""
+        if not (split.has_score and split in self.tested and split in other.tested):
+            return np.nan, Range()
+        own, theirs = self.tested[split], other.tested[split]
+        return own.error - theirs.error, Range(*theirs.error * np.array(rise_range(own, theirs)))
 
     def part(self, split: Split, entries: Ints) -> Score:
         """The score of some of a split's entries."""
@@ -64,7 +80,7 @@ class Evaluation:
         given = (tested.observed[entries], weight, tested.fold[entries])
         own, baseline = scores_of(tested.predicted[entries], *given), scores_of(tested.no_skill[entries], *given)
         score = Score(len(times), own, baseline, trees=tested.trees)
-        random = self.tested[self.plan.random] if self.plan.random else None
+        random = self._random
         shared = np.isfinite(random.row_loss[rows]) if random else np.zeros(0, bool)
         if random is None or not shared.any():
             return score

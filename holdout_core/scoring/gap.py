@@ -83,11 +83,13 @@ class Gap:
 def gap_of(evaluation: Evaluation) -> Gap | None:
     """None if the headline is random rows, or has no score."""
     plan = evaluation.plan
-    if not plan.gap_splits:
+    # Predictions that were made elsewhere have only the steps whose folds they were made on.
+    splits = {name: split for name, split in plan.gap_splits.items() if split in evaluation.tested}
+    if "rows" not in splits:
         return None
     rows = plan.headline.tested_rows
     steps: list[GapStep] = []
-    for name, split in plan.gap_splits.items():
+    for name, split in splits.items():
         tested = evaluation.tested[split]
         scores = scores_at(tested, rows)
         if steps:

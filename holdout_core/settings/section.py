@@ -86,7 +86,7 @@ def changed(section: Settings, **settings: Any) -> Settings:
 def _explain(fault: ErrorDetails) -> str:
     # Pydantic also lists which member of a union it tried, which is no key of the file.
     steps = [step for step in fault["loc"] if not str(step).startswith(("constrained-", "literal[", "func"))]
-    if steps[:1] == ["designs"]:
+    if steps[:1] in (["designs"], ["models"]):
         del steps[2:3]
     key = "".join(f" (item {step + 1})" if isinstance(step, int) else f".{step}" for step in steps)[1:]
     context = fault.get("ctx", {})
@@ -94,10 +94,12 @@ def _explain(fault: ErrorDetails) -> str:
         case "missing":
             return f"{key} is missing. Add it to the study."
         case "union_tag_not_found":
-            return f'{key} has no kind. Add one, such as kind = "discs".'
+            return f'{key} has no kind. Add one, such as kind = "{"forest" if steps[0] == "models" else "discs"}".'
         case "union_tag_invalid":
             kinds = context["expected_tags"].replace("'", "").split(", ")
-            return f'{key}: "{context["tag"]}" is no kind of design. {did_you_mean(context["tag"], kinds)}'
+            return (
+                f'{key}: "{context["tag"]}" is no kind of {str(steps[0])[:-1]}. {did_you_mean(context["tag"], kinds)}'
+            )
         case "extra_forbidden":
             return f"{key} is not a key. {did_you_mean(str(steps[-1]), ReadOptions.model_fields)}"
         case "value_error":

@@ -73,6 +73,7 @@ class ModelSettings(Section):
     regional_average: Names = ()
     neighbour_average: Annotated[int, Field(ge=1, le=100)] | None = None
     size_control: bool = False
+    use: Name | None = None  # the model to report, in place of the recommended one
 
 
 class Shape(Section):

@@ -54,6 +54,7 @@ class Sites:
     target: Floats  # for classes, the position in `classes`; NaN where missing
     classes: tuple[str, ...]
     findings: tuple[Finding, ...]
+    index: pd.Index | None = None  # of the DataFrame, if the table came as one
 
     def __len__(self) -> int:
         return len(self.x)

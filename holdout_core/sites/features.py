@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,16 @@ class Features:
         return replace(
             self, names=tuple(names), values=self.values[:, list(map(self.names.index, names))], levels=levels
         )
+
+    def as_frame(self) -> pd.DataFrame:
+        """Under their own names: text as text, dates as dates, and gaps left as they are."""
+        columns: dict[str, Any] = dict(zip(self.names, self.values.T, strict=True))
+        for name, labels in self.levels.items():
+            codes = np.nan_to_num(columns[name], nan=-1).astype(int)
+            columns[name] = pd.Categorical.from_codes(codes, labels).astype(object)
+        for name in self.dates.intersection(self.names):
+            columns[name] = pd.to_datetime(np.round(columns[name] * 86_400), unit="s")
+        return pd.DataFrame(columns, index=range(len(self)))
 
     def take(self, rows: Ints | slice) -> "Features":
         return replace(self, values=self.values[rows], points=self.points[rows], site=self.site[rows])

@@ -9,6 +9,7 @@ from holdout_core.basics.kept import kept
 from holdout_core.designs.advice import recommend, suggest_widths
 from holdout_core.designs.clusters import Clusters
 from holdout_core.designs.design import Design
+from holdout_core.designs.evidence import Evidence, evidence_for
 from holdout_core.designs.fold import Split
 from holdout_core.designs.gap_folds import StepName, gap_splits
 from holdout_core.designs.groups import Groups
@@ -76,6 +77,17 @@ class Plan:
     @cached_property
     def gap_splits(self) -> dict[StepName, Split]:
         return gap_splits(self.headline, self.splits, self.study.holdout)
+
+    @cached_property
+    def evidence(self) -> Evidence | None:
+        if self.deployment is None:
+            return None
+        return evidence_for(self.sites, self.deployment, self.splits, self.study.holdout)
+
+    @property
+    def deciding(self) -> Split:
+        """The folds on which models are compared."""
+        return self.evidence.matched if self.evidence else self.headline
 
     @property
     def headline(self) -> Split:

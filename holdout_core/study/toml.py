@@ -24,13 +24,14 @@ def with_paths(study: Study, move: Callable[[Path], Path]) -> Study:
         return section if path is None else section.model_copy(update={"path": move(path)})
 
     designs = {name: moved(design) for name, design in study.designs.items()}
+    models = {name: moved(model) for name, model in study.models.items()}
     return study.model_copy(
-        update={"data": moved(study.data), "deployment": moved(study.deployment), "designs": designs}
+        update={"data": moved(study.data), "deployment": moved(study.deployment), "designs": designs, "models": models}
     )
 
 
 def paths_in(study: Study) -> list[Path]:
-    sections = [study.data, study.data.locations, study.deployment, *study.designs.values()]
+    sections = [study.data, study.data.locations, study.deployment, *study.designs.values(), *study.models.values()]
     return list(dict.fromkeys(path for section in sections if (path := getattr(section, "path", None))))
 
 
@@ -66,6 +67,11 @@ def study_settings(study: Study, every_default: bool = True) -> dict[str, Any]:
     settings = study.model_dump(exclude_none=True, exclude_unset=not every_default)
     for name, design in study.designs.items():
         settings["designs"][name] = {"kind": design.kind, **settings["designs"][name]}
+    # What a model leaves out stays out, so that it goes on following [model] and the features.
+    settings.pop("models", None)
+    for name, model in study.models.items():
+        own = model.model_dump(exclude_none=True, exclude_unset=True)
+        settings.setdefault("models", {})[name] = {"kind": model.kind, **own}
     return {"format": study.format, **settings}
 
 

@@ -11,7 +11,8 @@ from holdout_core.basics.arrays import Floats, Ints, evenly
 from holdout_core.basics.finding import Finding
 from holdout_core.basics.kept import kept
 from holdout_core.designs.blocks import Blocks
-from holdout_core.designs.fold import BUFFER, ROLES, TEST, TRAIN, Fold, Split
+from holdout_core.designs.fold import Fold, Split
+from holdout_core.designs.roles import BUFFER, ROLES, TEST, TRAIN
 from holdout_core.fitting.predictions import Predictions
 from holdout_core.predicting.applicability import Applicability
 from holdout_core.sites.checked import Sites

@@ -13,7 +13,7 @@ from holdout_core.checks import CHECKS
 from holdout_core.designs.advice import ASSUMPTION
 from holdout_core.result import Result
 from holdout_core.sites.coordinates import crs_name
-from holdout_core.views import maps, sentences, tables
+from holdout_core.views import maps, models, sentences, tables
 from holdout_core.views.gap_steps import finding_sentences, step_table
 from holdout_core.views.picture import picture_of
 from holdout_core.views.plan_charts import distance_chart
@@ -55,6 +55,7 @@ def report_html(result: Result) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     template = environment.from_string((files("holdout_core.views") / "report.html").read_text("utf-8"))
     compared = [*filter(None, [plan.random]), *plan.widths_of(plan.headline.design)]
+    tuned = [name for name, each in result.models.items() if each.tunings and plan.headline.has_score]
     render = partial(
         template.render,
         # Not the result itself: a template's context is a cycle, which would hold the table in memory.
@@ -69,6 +70,11 @@ def report_html(result: Result) -> str:
         model=result.evaluation.problem.model,
         verdict=sentences.verdict_sentence(result),
         opening=finding_sentences(result),
+        choice=f"{models.choice_sentence(result)} {models.sureness_sentence(result)}".strip(),
+        models=models.model_table(result) if result.comparison else None,
+        importance=models.importance_sentence(result),
+        importances=figure(models.importance_chart(result)) if result.feature_help else None,
+        tunings={name: models.tuning_table(result, name) for name in tuned},
         steps=step_table(result) if result.gap else None,
         slides=[(slide, [figure(slide.picture), *([figure(slide.aside)] if slide.aside else [])]) for slide in slides],
         score_label=sentences.score_label(sites),

@@ -5,6 +5,7 @@ import re
 
 from holdout_core.basics import wording
 from holdout_core.basics.arrays import Ints
+from holdout_core.cost import Cost
 from holdout_core.designs.fold import Split
 from holdout_core.fitting.predictions import Predictions
 from holdout_core.result import Result
@@ -59,8 +60,8 @@ def rows_at_sites(sites: Sites) -> str:
     return f"{wording.count(len(sites), 'row')} at {wording.count(len(sites.site_names), 'site')}"
 
 
-def cost_sentence(fits: int, seconds: float) -> str:
-    return f"{wording.count(fits, 'fit')}, about {wording.duration(seconds)} (less if fitted before)."
+def cost_sentence(cost: Cost) -> str:
+    return f"{wording.count(cost.fits, 'fit')}, about {wording.duration(cost.seconds)} (less if fitted before)."
 
 
 def inherited_sentence(plan: Plan) -> str:

@@ -12,7 +12,7 @@ from holdout_core.designs.advice import ALIKE, typical_km
 from holdout_core.designs.fold import Fold, Split
 from holdout_core.result import Result
 from holdout_core.scoring.gap import SAME
-from holdout_core.views import maps, palette
+from holdout_core.views import maps, models, palette
 from holdout_core.views.gap_steps import cause_sentence, waterfall
 from holdout_core.views.scene import Scene
 from holdout_core.views.score_charts import (
@@ -54,6 +54,7 @@ def story(result: Result) -> dict[str, Callable[[], Slide]]:
         "The real job": _real_job,
         FAIR_TEST: fair_test,
         "The cause": result.gap and _cause,
+        "The models": result.comparison and _models,
         "What to expect": _what_to_expect,
         "The limits": _limits,
         "The truth": result.true_error is not None and _truth,
@@ -168,6 +169,11 @@ def _what_was_hidden(split: Split) -> str:
 def _cause(result: Result) -> Slide:
     said = "We scored the same rows again and again, each time taking one thing more away from training."
     return Slide("Where the gap comes from", f"{said} {cause_sentence(result)}", waterfall(result))
+
+
+def _models(result: Result) -> Slide:
+    said = f"We put {len(result.models)} models to the same test. {models.rank_sentence(result)}".strip()
+    return Slide("Which model holds up", f"{said} {models.choice_sentence(result)}", models.rank_chart(result))
 
 
 def _estimates(result: Result) -> list[Estimate]:

@@ -9,7 +9,8 @@ import pandas as pd
 
 from holdout_core.basics import wording
 from holdout_core.designs.advice import THIN_SHARE, ranked, trains_on_little
-from holdout_core.designs.fold import ROLES, Fold, Split
+from holdout_core.designs.fold import Fold, Split
+from holdout_core.designs.roles import ROLES
 from holdout_core.result import Result
 from holdout_core.scoring.breakdowns import breakdown
 from holdout_core.scoring.scores import PooledScore, Score, Scores

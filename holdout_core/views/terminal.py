@@ -11,7 +11,7 @@ from holdout_core.basics.finding import Finding, worst_first
 from holdout_core.result import Result
 from holdout_core.run import Step
 from holdout_core.study.plan import Plan
-from holdout_core.views import sentences, tables
+from holdout_core.views import models, sentences, tables
 from holdout_core.views.gap_steps import finding_sentences, step_table
 
 # Not every terminal has the typographer's signs, and a number must stay readable on all.
@@ -19,13 +19,13 @@ _PLAIN_SIGNS = str.maketrans("−–×", "--x")
 
 
 def with_progress_bar(steps: Iterable[Step]) -> Result:
-    columns = TextColumn("Fitting"), BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
+    columns = TextColumn("{task.fields[doing]}"), BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
     console = Console(stderr=True)
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("", total=1)
+        task = bar.add_task("", total=1, doing="Fitting")
         for step in steps:
             left = f"about {wording.duration(step.seconds_left)} left" if step.seconds_left else ""
-            bar.update(task, completed=step.share, description=left)
+            bar.update(task, completed=step.share, description=left, doing=step.doing)
     assert step.result
     return step.result
 
@@ -56,6 +56,9 @@ def print_result(result: Result) -> None:
     if result.plan.sites.data.simulated:
         print("This data is simulated.")
     _print_table(tables.score_table(result).iloc[:, :8])
+    if result.comparison:
+        _print_table(models.model_table(result))
+        print_sentences(models.choice_sentence(result), models.sureness_sentence(result), models.rank_sentence(result))
     if result.gap:
         _print_table(step_table(result))
     print_sentences(*finding_sentences(result))

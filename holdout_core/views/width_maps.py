@@ -8,7 +8,8 @@ import numpy as np
 
 from holdout_core.basics import wording
 from holdout_core.designs.advice import typical_km
-from holdout_core.designs.fold import BUFFER, Fold, Split
+from holdout_core.designs.fold import Fold, Split
+from holdout_core.designs.roles import BUFFER
 from holdout_core.views import maps
 from holdout_core.views.projection import View, view_of
 from holdout_core.views.shown_places import SMALL, flat_places, shown_in

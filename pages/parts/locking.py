@@ -5,9 +5,10 @@ from datetime import date
 import streamlit as st
 
 from holdout_core.checks import fold_findings, plan_findings
+from holdout_core.cost import cost_of
 from holdout_core.dashboard.editing import with_settings
 from holdout_core.designs.advice import out_of_reach, recommend
-from holdout_core.run import check_runnable, cost_of
+from holdout_core.run import check_runnable
 from holdout_core.settings import Headline
 from holdout_core.settings.controls import Choice, Control, Number
 from holdout_core.sites.checked import Sites
@@ -128,7 +129,7 @@ def lock_bar(controls: Controls, sites: Sites, plan: Plan | None, lacking: str) 
         if controls.locked:
             say("Locked: the test cannot change.", "quiet")
         elif plan and not lacking:
-            say(cost_sentence(*cost_of(plan)), "quiet")
+            say(cost_sentence(cost_of(plan)), "quiet")
             _coming_holds(controls, plan)
         else:
             say(lacking, "quiet")

@@ -68,7 +68,7 @@ def _progress(job: Job, shown: Result | None) -> None:
     if not job.active or job.result is not shown:
         st.rerun()
     step = job.step
-    text = "Waiting for another run to finish" if step is None else "Fitting a forest for each fold"
+    text = "Waiting for another run to finish" if step is None else step.doing
     if step and step.seconds_left:
         text += f": about {wording.duration(step.seconds_left)} left"
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from holdout_core.designs import DESIGNS
-from holdout_core.designs.fold import BUFFER, TEST, TRAIN, UNUSED
+from holdout_core.designs.roles import BUFFER, TEST, TRAIN, UNUSED
 from holdout_core.designs.splits import splits_of
 from holdout_core.reading import table_from_frame
 from holdout_core.settings import Data

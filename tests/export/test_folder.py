@@ -89,7 +89,7 @@ def test_folds_after_run_leaves_no_file_of_the_run(has_record, holdout, tmp_path
     holdout("run", saved_study(tmp_path), "--out", out)
     (out / "notes.txt").write_text("mine")
     if not has_record:
-        for name in (RECORD, "table.csv", "gap_steps.csv"):
+        for name in (RECORD, "table.csv", "gap_steps.csv", "model_scores.csv"):
             (out / name).unlink()
     assert holdout("folds", saved_study(tmp_path, designs=ROWS), "--out", out).code == 0
     assert names(out) == {"table.csv", "folds.csv", "fold_counts.csv", "notes.txt"}

@@ -25,7 +25,7 @@ def test_no_cell_of_any_file_runs_in_a_spreadsheet(target, tmp_path, no_report):
     }
     write_results(evaluated(table, target=target, designs=designs, buffers_km=[0, 200]), tmp_path)
     files = list(tmp_path.glob("*.csv"))
-    assert len(files) == (8 if target == "v" else 10)
+    assert len(files) == (9 if target == "v" else 11)
     for path in files:
         cells = [cell for line in csv.reader(path.read_text().splitlines()) for cell in line]
         assert {"table.csv": "'=kind", "gap_steps.csv": "regions"}.get(path.name, "'=d") in cells

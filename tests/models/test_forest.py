@@ -13,6 +13,7 @@ from sklearn.preprocessing import OrdinalEncoder
 from holdout_core import HoldoutError, write_results
 from holdout_core.fitting import pools
 from holdout_core.fitting.work import prepare
+from holdout_core.models.problem import UNTUNED
 from holdout_core.run import check_runnable
 from tests.builders import discs, evaluated, line, modelled, survey
 
@@ -109,7 +110,7 @@ def test_held_out_rows_cannot_move_a_folds_predictions(settings):
 def test_an_average_never_holds_a_rows_own_site(average):
     def encoded(table):
         plan = modelled(table, features=[], **average)
-        return prepare(check_runnable(plan), np.arange(60), np.arange(1)).x_train[:, 0]
+        return prepare(check_runnable(plan)["forest"].problem, UNTUNED, np.arange(60), np.arange(1)).x_train[:, 0]
 
     table = survey().assign(chain="Bay")
     moved = encoded(table.assign(v=table.v.mask(table.id == "s000", 60))) != encoded(table)

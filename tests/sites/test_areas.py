@@ -7,7 +7,7 @@ import shapely
 from pyproj import Transformer
 
 from holdout_core import HoldoutError
-from holdout_core.designs.fold import BUFFER, TEST, TRAIN
+from holdout_core.designs.roles import BUFFER, TEST, TRAIN
 from tests.builders import all_distances_km, line, planned, roles
 
 NOTCHED = np.array([(-2, -2), (2, -2), (2, 2), (0, -1), (-2, 2)]) / 10

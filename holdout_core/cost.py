@@ -48,7 +48,8 @@ def cost_of(plan: Plan, models: Models | None = None) -> Cost:
     models = models_of(plan, models)
     compared = compared_splits(plan)
     # A control trains on as many sites as the split that it stands beside.
-    further = [*(split for split in plan.gap_splits.values() if split not in compared), *plan.controlled]
+    unlisted = dict.fromkeys((*plan.evidence_splits, *plan.gap_splits.values()))
+    further = [*(split for split in unlisted if split not in compared), *plan.controlled]
     chosen = models.get(plan.study.model.use or "") or models[default_among(models, plan.study.data)]
     costs = [cost_of_model(model, compared) for model in models.values()]
     return sum(costs, cost_of_model(chosen, further) + Cost(0, START_SECONDS))

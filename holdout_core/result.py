@@ -11,12 +11,15 @@ import pandas as pd
 from holdout_core.basics.errors import HoldoutError, did_you_mean
 from holdout_core.basics.finding import Finding
 from holdout_core.checks import result_findings
-from holdout_core.designs.advice import out_of_reach
 from holdout_core.designs.fold import Split
 from holdout_core.designs.groups import Groups
 from holdout_core.fitting.predictions import Predictions
-from holdout_core.predicting.applicability import Applicability, applicability
-from holdout_core.predicting.expected import Expected, expected_error
+from holdout_core.predicting.applicability import Applicability
+from holdout_core.predicting.calibration import log_correction
+from holdout_core.predicting.expected import Expected
+from holdout_core.predicting.forecast import Forecast
+from holdout_core.predicting.predictor import FinalFit
+from holdout_core.predicting.truth import true_error, true_values
 from holdout_core.scoring.breakdowns import breakdown
 from holdout_core.scoring.comparison import Comparison
 from holdout_core.scoring.evaluation import Evaluation
@@ -55,6 +58,10 @@ class Result:
     expected : Expected or None
         The `error` to expect at deployment, with `low` and `high`. None with no deployment, or one that no
         holdout resembles.
+    deployment_predictions : DataFrame or None
+        A line for each planned row, as in deployment_predictions.csv. None unless they have every feature.
+    final_model : Pipeline
+        The chosen model, fitted on all the rows when it is first asked for. It takes a DataFrame of raw columns.
     true_error : float or None
         The error at the planned sites, if the study names their true values.
     attempts : list of Attempt
@@ -77,7 +84,9 @@ class Result:
     lock: Lock
     locks: list[Lock]  # all on this data and target
     comparison: Comparison | None = None  # if there are several models
-    true_errors: dict[str, float] = field(default_factory=dict)  # of each model, at the planned sites
+    # The chosen model's; and the others' too, if the study gives true values to set them against.
+    finals: dict[str, FinalFit] = field(default_factory=dict)
+    forecasts: dict[str, Forecast] = field(default_factory=dict)
     feature_help: dict[str, dict[str, float]] = field(default_factory=dict)
     preview: bool = False
     stored_keys: tuple[str, ...] = ()
@@ -113,6 +122,16 @@ class Result:
     @cached_property
     def scores(self) -> pd.DataFrame:
         return pd.DataFrame(split.keys() | self.score(split).columns(self.metric) for split in self.plan.splits)
+
+    @cached_property
+    def true_errors(self) -> dict[str, float]:
+        """Each model's error at the planned sites, if the study names their true values."""
+        errors = {}
+        for name, forecast in self.forecasts.items():
+            true = true_values(self.plan, self.plan.planned_features(self.models[name].problem.features))
+            if true is not None and forecast.planned:
+                errors[name] = true_error(self.plan.sites, forecast.planned.predicted, true)
+        return errors
 
     @property
     def true_error(self) -> float | None:
@@ -208,26 +227,36 @@ class Result:
             for group, score in breakdown(self.evaluation, tested.split, column).items()
         )
 
-    @cached_property
+    @property
     def out_of_reach(self) -> str:
-        return out_of_reach(self.plan.splits, self.plan.deployment) if self.plan.deployment else ""
+        return self.plan.out_of_reach
 
-    @cached_property
+    @property
+    def forecast(self) -> Forecast | None:
+        return self.forecasts.get(self.chosen)
+
+    @property
     def expected(self) -> Expected | None:
-        plan = self.plan
-        if plan.deployment is None or self.out_of_reach or not plan.headline.has_score:
-            return None
-        return expected_error(
-            self.tested[plan.headline], self.scored, plan.deployment, self.evaluation.problem.features
-        )
+        return self.forecast.expected if self.forecast else None
+
+    @property
+    def applicability(self) -> Applicability | None:
+        return self.forecast.planned.applicability if self.forecast and self.forecast.planned else None
+
+    @property
+    def deployment_predictions(self) -> pd.DataFrame | None:
+        return self.forecast.table if self.forecast and self.forecast.planned else None
 
     @cached_property
-    def applicability(self) -> Applicability | None:
-        features = self.evaluation.problem.features
-        planned = self.plan.planned_features(features)
-        if planned is None or not features.names or not self.plan.headline.has_score:
-            return None
-        return applicability(features, planned, self.tested[self.plan.headline])
+    def final_model(self) -> Any:
+        if self.chosen not in self.finals:
+            raise HoldoutError(
+                f'"{self.chosen}" was not fitted on all the rows here. Choose it with `use`, if it can be.'
+            )
+        correction = self.forecast.predictor.calibration.correction if self.forecast else 1.0
+        if not self.forecast and self.evaluation.problem.model.log_target:
+            correction = log_correction(self.tested.get(self.plan.headline) or next(iter(self.tested.values())))
+        return self.finals[self.chosen].pipeline(correction)
 
     @property
     def attempts(self) -> list[Attempt]:

@@ -6,12 +6,15 @@ from typing import TypeVar
 
 from holdout_core.basics.errors import HoldoutError, did_you_mean
 from holdout_core.basics.limits import MAX_FITS
+from holdout_core.basics.wording import listed
 from holdout_core.checks import plan_findings
 from holdout_core.cost import compared_splits, cost_of
 from holdout_core.fitting.fitter import Fitter, Progress
-from holdout_core.fitting.running_mean import RunningMean
 from holdout_core.fitting.store import RoundStore
-from holdout_core.predicting.planned import true_values
+from holdout_core.forecasting import forecast_of
+from holdout_core.predicting.forecast import Forecast
+from holdout_core.predicting.predictor import FinalFit
+from holdout_core.predicting.truth import true_values
 from holdout_core.result import Result
 from holdout_core.scoring.breakdowns import groups_of
 from holdout_core.scoring.comparison import Comparison, compare
@@ -30,6 +33,7 @@ from holdout_core.workspace.identity import data_key
 
 Done = TypeVar("Done")
 _TUNING = "Tuning inside each training fold"
+_PREDICTING = "Predicting where the model will be used"
 
 
 @dataclass(frozen=True)
@@ -112,7 +116,7 @@ def run_plan(
     lock = locks.take(workspace, plan, lock_id)
     overruled = _overruled(plan, models)
     compared = compared_splits(plan)
-    further = [*compared, *plan.gap_splits.values(), *plan.controls.values()]
+    further = [*compared, *plan.evidence_splits, *plan.gap_splits.values(), *plan.controls.values()]
 
     def on_record(settled: bool) -> Result:
         """The lock records the scores before anyone can see them."""
@@ -141,23 +145,52 @@ def run_plan(
         chosen = trials[result.chosen]
         means = yield from _steps(chosen.begin(fitter, further), _TUNING)
         shuffles = chosen.shuffles() if models or plan.study.models else {}
-        finals = yield from _steps(_final_fits(trials, fitter), _TUNING)
-        means += [*finals.values(), *(mean for shuffle in shuffles.values() for mean in shuffle.means)]
+        means += [mean for shuffle in shuffles.values() for mean in shuffle.means]
         yield from _steps(fitter.run(means), "Finishing with the chosen model")
+        finals, forecasts = yield from _steps(_at_deployment(trials, result.chosen, fitter), _PREDICTING)
 
-    true_errors = {name: trials[name].true_error(final) for name, final in finals.items()}
-    yield Step(
-        1,
-        0,
-        replace(
-            result,
-            models=result.models | {result.chosen: chosen.evaluation()},
-            true_errors=true_errors,
-            feature_help={name: shuffle.rises() for name, shuffle in shuffles.items()},
-            stored_keys=tuple(fitter.keys),
-            sklearn_versions=tuple(sorted(fitter.sklearn_versions)),
-        ),
+    result = replace(
+        result,
+        models=result.models | {result.chosen: chosen.evaluation()},
+        finals=finals,
+        forecasts=forecasts,
+        feature_help={name: shuffle.rises() for name, shuffle in shuffles.items()},
+        stored_keys=tuple(fitter.keys),
+        sklearn_versions=tuple(sorted(fitter.sklearn_versions)),
     )
+    yield Step(1, 0, result)
+
+
+def predict_at(
+    plan: Plan, deployment: Deployment, workspace: Workspace, models: Models | None = None, chosen: str | None = None
+) -> Generator[Step, None, Forecast]:
+    """The study's model at any deployment, with evidence folds of its own. No lock is made or changed.
+
+    `chosen` names the model, if a run has already chosen it.
+    """
+    trials = check_runnable(plan, models)
+    chosen = chosen or _overruled(plan, models)
+    with Fitter(RoundStore(workspace.fits(data_key(plan.sites)))) as fitter:
+        if not chosen and len(trials) > 1:
+            means = []
+            for trial in trials.values():
+                means += yield from _steps(trial.begin(fitter, [plan.deciding]), _TUNING)
+            yield from _steps(fitter.run(means), "Choosing the model")
+            comparison = _comparison(plan, trials, {name: trial.evaluation() for name, trial in trials.items()})
+            chosen = comparison.recommended if comparison else None
+        model = trials[chosen or next(iter(trials))].problem.model
+        trial = Trial(plan, model, deployment)
+        if trial.is_given:
+            raise HoldoutError(f"The chosen model is the {model.title}, which cannot predict here. Use another.")
+        if lacking := [name for name in trial.problem.features.names if not deployment.has(name)]:
+            raise HoldoutError(
+                f"The planned sites lack {listed(lacking, 20)}, which the model needs. Add those columns."
+            )
+        final = yield from _steps(trial.final_fit(fitter), _TUNING)
+        forecast = yield from _steps(forecast_of(trial, final, fitter), _PREDICTING)
+    if forecast is None:
+        raise HoldoutError("No site can be held out, so the predictions cannot be tested. Add sites.")
+    return forecast
 
 
 def _steps(work: Generator[Progress, None, Done], doing: str) -> Generator[Step, None, Done]:
@@ -170,13 +203,18 @@ def _steps(work: Generator[Progress, None, Done], doing: str) -> Generator[Step,
         return end.value
 
 
-def _final_fits(trials: dict[str, Trial], fitter: Fitter) -> Generator[Progress, None, dict[str, RunningMean]]:
-    """Each model on all the rows, where there are true values to set it against."""
-    finals = {}
+def _at_deployment(
+    trials: dict[str, Trial], chosen: str, fitter: Fitter
+) -> Generator[Progress, None, tuple[dict[str, FinalFit], dict[str, Forecast]]]:
+    """For the chosen model; and for the others too, where there are true values to set them against."""
+    finals, forecasts = {}, {}
     for name, trial in trials.items():
-        if trial.has_truth:
+        deployment = trial.plan.study.deployment
+        if not trial.is_given and (name == chosen or (deployment and deployment.truth)):
             finals[name] = yield from trial.final_fit(fitter)
-    return finals
+            if forecast := (yield from forecast_of(trial, finals[name], fitter)):
+                forecasts[name] = forecast
+    return finals, forecasts
 
 
 def _comparison(plan: Plan, trials: dict[str, Trial], evaluations: dict[str, Evaluation]) -> Comparison | None:

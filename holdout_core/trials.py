@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable
 
 from holdout_core.basics.errors import HoldoutError
+from holdout_core.designs.evidence import evidence_for
 from holdout_core.designs.fold import Fold, Split
 from holdout_core.designs.inner import inner_split
 from holdout_core.fitting.fitter import Fitter, Progress
@@ -13,18 +14,21 @@ from holdout_core.fitting.tuning import tune
 from holdout_core.models.given import GivenPredictions
 from holdout_core.models.model import Model
 from holdout_core.models.problem import UNTUNED, Tuning, make_problem
-from holdout_core.predicting.planned import final_fit, true_error, true_values
+from holdout_core.predicting.predictor import FinalFit
 from holdout_core.scoring.evaluation import Evaluation
 from holdout_core.scoring.importance import Permutation
-from holdout_core.sites.features import Features
+from holdout_core.sites.deployment import Deployment
 from holdout_core.study.plan import Plan
 
 
 class Trial:
     """Making one raises if the model cannot be fitted, or if its given predictions do not fit the folds."""
 
-    def __init__(self, plan: Plan, model: Model) -> None:
+    def __init__(self, plan: Plan, model: Model, elsewhere: Deployment | None = None) -> None:
+        """`elsewhere` is a deployment to predict at, in place of the plan's."""
         self.plan, self.problem = plan, make_problem(plan.sites, model, plan.study.holdout.seed)
+        self.deployment = elsewhere or plan.deployment
+        self.evidence = evidence_for(plan.sites, elsewhere, (), plan.study.holdout) if elsewhere else plan.evidence
         self.is_given = isinstance(model, GivenPredictions)
         self._given: dict[Split, Predictions] = {}
         if isinstance(model, GivenPredictions):
@@ -40,12 +44,8 @@ class Trial:
         return not self.is_given or all(split in self._given for split in self.plan.splits if split.feasible)
 
     @property
-    def has_truth(self) -> bool:
-        return not self.is_given and true_values(self.plan, self._planned) is not None
-
-    @property
-    def _planned(self) -> Features | None:
-        return self.plan.planned_features(self.problem.features)
+    def evidence_splits(self) -> tuple[Split, ...]:
+        return self.evidence.splits if self.evidence else ()
 
     def tuning(self, fold: Fold) -> Tuning:
         return self._tunings.get(fold, UNTUNED)
@@ -58,23 +58,16 @@ class Trial:
         if self.problem.model.is_nested:
             inner = {fold: self._inner(split, fold) for split in new for fold in split.feasible}
             self._tunings |= yield from tune(fitter, self.problem, inner)
-        self._running.append(CrossValidation(self.problem, new, self.tuning))
+        with_spread = self.evidence_splits if self.problem.model.gives_spread else ()
+        self._running.append(CrossValidation(self.problem, new, self.tuning, with_spread))
         return list(self._running[-1].means.values())
 
-    def final_fit(self, fitter: Fitter) -> Generator[Progress, None, RunningMean]:
-        """On all the rows, to predict the planned ones. It is tuned by the folds on which models are compared."""
-        plan, tuning, planned = self.plan, UNTUNED, self._planned
-        assert planned
+    def final_fit(self, fitter: Fitter) -> Generator[Progress, None, FinalFit]:
+        """It is tuned on all the rows, by the folds on which models are compared."""
+        tuning = UNTUNED
         if self.problem.model.is_nested:
-            tuning = (yield from tune(fitter, self.problem, {"all": self._inner(plan.deciding, None)}))["all"]
-        means = self._running[0].means
-        rounds = (means.get(plan.headline) or next(iter(means.values()))).rounds
-        return final_fit(self.problem, plan.sites, planned, rounds, tuning)
-
-    def true_error(self, final: RunningMean) -> float:
-        true = true_values(self.plan, self._planned)
-        assert true is not None
-        return true_error(self.plan.sites, final.predicted, true)
+            tuning = (yield from tune(fitter, self.problem, {"all": self._inner(self.plan.deciding, None)}))["all"]
+        return FinalFit(self.problem, self.plan.sites, tuning)
 
     def shuffles(self) -> dict[str, Permutation]:
         """To find which features help on the headline's rows, when those are held out and under random rows."""
@@ -87,7 +80,8 @@ class Trial:
 
     def _inner(self, split: Split, fold: Fold | None) -> Split:
         plan = self.plan
-        inner = inner_split(split, fold.train if fold else plan.sites.rows, plan.deployment, plan.study.holdout.seed)
+        deployment = self.deployment if fold and split in self.evidence_splits else plan.deployment
+        inner = inner_split(split, fold.train if fold else plan.sites.rows, deployment, plan.study.holdout.seed)
         if inner is None:
             where = f"fold {fold.name} of {split.label}" if fold else "the table"
             raise HoldoutError(

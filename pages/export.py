@@ -27,6 +27,7 @@ OTHER_FILES = {
     "importances.csv": "Feature importances",
     "region_scores.csv": "Scores by region",
     "predictions.csv": "Predictions",
+    "deployment_predictions.csv": "Predictions at the planned sites",
     "table.csv": "Table as read",
     "fold_counts.csv": "Rows in each fold",
     "breakdowns.csv": "Breakdowns",

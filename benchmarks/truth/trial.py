@@ -11,7 +11,7 @@ from holdout_core.fitting.fitter import Fitter
 from holdout_core.fitting.predictions import Predictions
 from holdout_core.models.forest import Forest
 from holdout_core.models.problem import Problem, make_problem
-from holdout_core.predicting.planned import final_fit
+from holdout_core.predicting.predictor import FinalFit
 from holdout_core.reading import table_from_frame
 from holdout_core.settings import ModelSettings
 from holdout_core.sites.checked import Sites, check_sites
@@ -63,9 +63,9 @@ def true_losses(world: World) -> Floats:
     sites = check_sites(table_from_frame(world.known), world.data)
     deployment = at_planned_sites(table_from_frame(world.planned), sites)
     problem = _problem(world, sites)
-    planned = deployment.features(problem.features, sites)
+    planned = deployment.features(problem.features)
     assert planned
-    final = final_fit(problem, sites, planned, 0)
+    final = FinalFit(problem, sites).at(planned)
     with Fitter() as fitter:
         list(fitter.run([final]))
     predicted = final.predicted[:, 0]

@@ -6,7 +6,7 @@ import numpy as np
 
 from holdout_core.basics.wording import count, distance, listed
 from holdout_core.checks.check import Flaw, check
-from holdout_core.designs.advice import ALIKE, THIN_SHARE, match_of, out_of_reach, recommend, typical_km
+from holdout_core.designs.advice import ALIKE, THIN_SHARE, match_of, recommend, typical_km
 from holdout_core.designs.buffer import before_and_from
 from holdout_core.designs.given import Given
 from holdout_core.designs.matched import Matched
@@ -92,8 +92,8 @@ def infeasible_folds(plan: Plan) -> Iterator[Flaw]:
 def deployment_mismatch(plan: Plan) -> Iterator[Flaw]:
     if plan.deployment is None or not plan.headline.has_score:
         return
-    if unlike := out_of_reach(plan.splits, plan.deployment):
-        remedy = "Collect some sites where the model will be used, or hold out larger regions. Quote no figure."
+    if unlike := plan.out_of_reach:
+        remedy = "Collect some sites where the model will be used. Quote no figure."
         yield Flaw(f"{unlike} Its distances are much shorter.", remedy)
     elif not 1 / ALIKE <= (match := match_of(plan.headline, plan.deployment)).ratio <= ALIKE:
         side, effect = ("shorter", "flatter") if match.ratio < 1 else ("longer", "undersell")

@@ -28,7 +28,7 @@ def changed_after_scores(result: "Result") -> Iterator[Flaw]:
     message = f"The {what} changed after scores on this data were seen. Earlier locks: {listing}."
     if seen and not moved:
         message = f"The headline's test is as it was first locked, but other settings were also scored: {listing}."
-        remedy = "Report the headline, whatever the others gave. The expected error draws on every design, so say so."
+        remedy = "Report the headline, whatever the others gave."
         yield Flaw(message, remedy)
     elif moved and not any(needs_reason(lock, other) for other in moved):
         message = f"The deployment was stated after scores on this data were seen. Earlier locks: {listing}."
@@ -64,7 +64,7 @@ def outside_applicability(result: "Result") -> Iterator[Flaw]:
     found = result.applicability
     if found and found.outside.mean() > _USUAL_SHARE_OUTSIDE:
         yield Flaw(
-            f"{found.outside.mean():.0%} of {count(len(found.rows), 'planned row')} are less like the training rows, "
-            "in their features, than the holdout's test rows were.",
+            f"{found.outside.mean():.0%} of {count(len(found.outside), 'planned row')} are less like the training "
+            "rows, in their features, than the holdout's test rows were.",
             "The scores do not speak for those rows. Collect sites like them, or mark their predictions.",
         )

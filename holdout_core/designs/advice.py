@@ -76,9 +76,8 @@ def out_of_reach(splits: Sequence[Split], deployment: Deployment) -> str:
     if furthest is None or furthest.ratio * UNLIKE >= 1:
         return ""
     far_km = typical_km(deployment.distances_km)
-    scope = "of this data" if far_km > furthest.split.sites.extent_km / 2 else "in this study"
     return (
-        f"No holdout {scope} resembles the deployment: it is typically {wording.distance(far_km)} from the "
+        f"No holdout of this data resembles the deployment: it is typically {wording.distance(far_km)} from the "
         f"nearest site, and the hardest test here is {wording.distance(furthest.typical_km)} from training."
     )
 

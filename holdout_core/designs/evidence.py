@@ -23,6 +23,10 @@ class Evidence:
     random: Split
     matched: Split  # or whole sites, where the places are too few or too bunched to match
 
+    @property
+    def splits(self) -> tuple[Split, Split]:
+        return self.random, self.matched
+
 
 def evidence_for(sites: Sites, deployment: Deployment, listed: Sequence[Split], holdout: Holdout) -> Evidence | None:
     """A split of the study's own serves if it is the very same. None if nothing can be held out."""

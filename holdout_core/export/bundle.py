@@ -24,7 +24,7 @@ from holdout_core.workspace.home import Workspace
 
 _MANIFEST = "spatial-holdout.json"
 # The files with a line per row are left out: they are large, and the rest remakes them with no refit.
-_LEFT_OUT = ("table.csv", "folds.csv", "predictions.csv")
+_LEFT_OUT = ("table.csv", "folds.csv", "predictions.csv", "deployment_predictions.csv")
 
 
 class _Manifest(BaseModel):

@@ -23,7 +23,7 @@ from holdout_core.study.plan import Plan
 from holdout_core.views.report import report_html
 
 Writer = Callable[[IO[bytes]], object]
-_MODEL_FILES = ("model_scores.csv", "tunings.csv", "importances.csv")
+_MODEL_FILES = ("model_scores.csv", "tunings.csv", "importances.csv", "deployment_predictions.csv")
 _OTHER_FILES = ("table.csv", "gap_steps.csv", "summary.json", "report.html", "study.toml")
 FILES_OF_RUN = (*FOLD_FILES, *SCORE_FILES, *CLASS_FILES, *_MODEL_FILES, *_OTHER_FILES)
 # What table.csv is called in a folder where a file of the user's has that name.

@@ -106,6 +106,8 @@ def result_tables(result: Result) -> dict[str, Callable[[], Pieces]]:
         "breakdowns.csv": lambda: [pd.concat(map(result.breakdown, result.breakdown_columns))],
     }
     tables["model_scores.csv"] = lambda: [result.model_scores]
+    if (planned := result.deployment_predictions) is not None:
+        tables["deployment_predictions.csv"] = lambda: [planned]
     if len(result.tunings):
         tables["tunings.csv"] = lambda: [result.tunings]
     if result.feature_help:

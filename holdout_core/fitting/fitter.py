@@ -96,7 +96,7 @@ class Fitter(ExitStack):
     def _begin(self, fit: Fit, number: int) -> None:
         problem, store = fit.problem, self._store_of(fit)
         found = store.get(_key(fit, number), (len(fit.predict), problem.classes or 1)) if store else None
-        if found:
+        if found and (found.spread is not None or not fit.with_spread):
             self._take(fit, number, found)
             return
         if self._pool is None:
@@ -114,7 +114,7 @@ class Fitter(ExitStack):
         fits_in_memory = (len(self._prepared) + 1) * problem.features.values.nbytes / 2 <= _KEPT_BYTES
         if fits_in_memory and len(problem.model.rounds) > 1:
             self._prepared[fit] = prepared
-        settings = (problem.model, problem.classes, problem.seed, number, get_config())
+        settings = (problem.model, problem.classes, problem.seed, number, get_config(), fit.with_spread)
         self._running[self._pool.submit(work.fit_round, prepared, *settings)] = fit, number
 
     def _take(self, fit: Fit, number: int, grown: Round) -> None:

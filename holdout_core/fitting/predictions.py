@@ -22,6 +22,7 @@ class Predictions:
     predicted: Floats  # one column, or one per class
     trees: int = 0
     importances: Floats = field(default_factory=lambda: np.empty(0))
+    spread: Floats | None = None  # the variance among a forest's trees, on the evidence folds
 
     @cached_property
     def rows(self) -> Ints:
@@ -83,10 +84,15 @@ class CrossValidation:
     """A model on some splits, while it is fitted. Folds with the same training rows share one fit."""
 
     def __init__(
-        self, problem: Problem, splits: Iterable[Split], tuning: Callable[[Fold], Tuning] = lambda _: UNTUNED
+        self,
+        problem: Problem,
+        splits: Iterable[Split],
+        tuning: Callable[[Fold], Tuning] = lambda _: UNTUNED,
+        with_spread: Iterable[Split] = (),
     ) -> None:
         splits = [split for split in dict.fromkeys(splits) if split.feasible]
-        fits = _fits(problem, [fold for split in splits for fold in split.feasible], tuning)
+        spread = {fold for split in with_spread for fold in split.feasible}
+        fits = _fits(problem, [fold for split in splits for fold in split.feasible], tuning, spread)
         self.means = {
             split: RunningMean([fits[fold] for fold in split.feasible], partial(_mean_loss, split)) for split in splits
         }
@@ -94,7 +100,7 @@ class CrossValidation:
     def predictions(self) -> dict[Split, Predictions]:
         """From the rounds so far."""
         return {
-            split: Predictions(split, mean.predicted, mean.trees, mean.importances)
+            split: Predictions(split, mean.predicted, mean.trees, mean.importances, mean.spread)
             for split, mean in self.means.items()
         }
 
@@ -103,7 +109,9 @@ def _mean_loss(split: Split, predicted: Floats) -> float:
     return Predictions(split, predicted).mean_loss
 
 
-def _fits(problem: Problem, folds: list[Fold], tuning_of: Callable[[Fold], Tuning]) -> dict[Fold, tuple[Fit, Ints]]:
+def _fits(
+    problem: Problem, folds: list[Fold], tuning_of: Callable[[Fold], Tuning], with_spread: set[Fold]
+) -> dict[Fold, tuple[Fit, Ints]]:
     """Each fold's fit, and where its test rows are among those that the fit predicts."""
     sharing: dict[tuple[bytes, Tuning], list[Fold]] = {}
     for fold in folds:
@@ -112,8 +120,7 @@ def _fits(problem: Problem, folds: list[Fold], tuning_of: Callable[[Fold], Tunin
     fits: dict[Fold, tuple[Fit, Ints]] = {}
     for (trained, tuning), alike in sharing.items():
         rows = np.unique(np.concatenate([fold.test for fold in alike]))
-        fit = Fit(
-            fit_key(problem, tuning, trained, rows.astype("<i8").tobytes()), problem, alike[0].roles, rows, tuning
-        )
+        key = fit_key(problem, tuning, trained, rows.astype("<i8").tobytes())
+        fit = Fit(key, problem, alike[0].roles, rows, tuning, not with_spread.isdisjoint(alike))
         fits |= {fold: (fit, np.searchsorted(rows, fold.test)) for fold in alike}
     return fits

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from holdout_core.basics.arrays import Floats, Ints
 from holdout_core.designs.roles import TRAIN
+from holdout_core.fitting.spread import Spread
 from holdout_core.fitting.store import Round
 from holdout_core.models.problem import UNTUNED, Problem, Tuning, as_bytes
 from holdout_core.sites.features import Features
@@ -29,6 +30,7 @@ class Fit:
     roles: NDArray[np.int8]
     predict: Ints | Features  # the problem's own rows, or planned ones
     tuning: Tuning = UNTUNED
+    with_spread: bool = False
 
     @property
     def train(self) -> Ints:
@@ -58,6 +60,7 @@ class RunningMean:
         self.rounds, self.wanted = 0, USUAL_ROUNDS if self._mean_loss else rounds or len(self._trees)
         self._sum = np.zeros((sum(len(positions) for _, positions in parts), self.problem.classes or 1))
         self._importances, self._weight = np.zeros(1), 0
+        self._spread = Spread()
         self._round_losses: list[float] = []
         self._arrived: dict[int, dict[Fit, Round]] = {}
 
@@ -77,6 +80,13 @@ class RunningMean:
     def importances(self) -> Floats:
         return self._importances / self._weight
 
+    @property
+    def spread(self) -> Floats | None:
+        """The variance among all the trees, in the target's units, if every fit gave it."""
+        if not all(fit.with_spread for fit in self.fits):
+            return None
+        return self.problem.variance_in_own_units(self._spread.variance, self._sum / self._weight)
+
     def may_need(self, number: int) -> bool:
         return not self.settled and number < (len(self._trees) if self._mean_loss else self.wanted)
 
@@ -95,6 +105,9 @@ class RunningMean:
         self.rounds += 1
         self._weight += weight
         self._sum += weight * predicted
+        within = [spread[positions] for fit, positions in self.parts if (spread := rounds[fit].spread) is not None]
+        if len(within) == len(self.parts):
+            self._spread.add(predicted, np.concatenate(within), weight)
         self._importances = self._importances + weight * np.mean([rounds[fit].importances for fit in self.fits], axis=0)
         if not self._mean_loss:
             return
@@ -105,11 +118,11 @@ class RunningMean:
 
 
 def fit_for_other_rows(
-    problem: Problem, tuning: Tuning, roles: NDArray[np.int8], rows: Features, rounds: int
+    problem: Problem, tuning: Tuning, roles: NDArray[np.int8], rows: Features, rounds: int, with_spread: bool = False
 ) -> RunningMean:
     """To be run by a `Fitter`, to predict rows that are not the problem's own. A model that settles takes `rounds`."""
     key = fit_key(problem, tuning, (roles == TRAIN).tobytes(), *map(as_bytes, (rows.values, rows.points, rows.site)))
-    whole = Fit(key, problem, roles, rows, tuning), np.arange(len(rows))
+    whole = Fit(key, problem, roles, rows, tuning, with_spread), np.arange(len(rows))
     return RunningMean([whole], rounds=(rounds or USUAL_ROUNDS) if problem.model.settles else 0)
 
 

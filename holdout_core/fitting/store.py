@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ class Round:
     predicted: Floats  # a row per predicted row; one column, or one per class
     importances: Floats
     sklearn_version: str
+    spread: Floats | None = None  # for each predicted row, the variance among the trees, if it was asked for
 
 
 @dataclass
@@ -41,7 +43,7 @@ class RoundStore:
                 if stored["about"].tolist()[:2] != [str(_FORMAT), key]:
                     return None
                 os.utime(self.path(key))
-                found = Round(stored["predicted"], stored["importances"], str(stored["about"][2]))
+                found = Round(stored["predicted"], stored["importances"], str(stored["about"][2]), stored.get("spread"))
                 return found if found.predicted.shape == shape and np.isfinite(found.predicted).all() else None
         # A mangled archive can fail in any of a dozen ways, and each means the same: fit it again.
         except Exception:
@@ -50,7 +52,12 @@ class RoundStore:
     def put(self, key: str, grown: Round) -> None:
         content = io.BytesIO()
         about = [str(_FORMAT), key, grown.sklearn_version]
-        np.savez(content, about=about, predicted=grown.predicted, importances=grown.importances)
+        arrays: dict[str, Any] = {
+            "predicted": grown.predicted,
+            "importances": grown.importances,
+            "spread": grown.spread,
+        }
+        np.savez(content, about=about, **{name: array for name, array in arrays.items() if array is not None})
         write_whole(self.path(key), content.getvalue(), durable=False)
         self._room_bytes -= max(content.tell(), _LEAST_BYTES)
         if self._room_bytes < 0:

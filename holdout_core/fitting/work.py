@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from holdout_core.basics.arrays import Floats, Ints
 from holdout_core.basics.errors import HoldoutError
+from holdout_core.fitting.spread import Spread
 from holdout_core.fitting.store import Round
 from holdout_core.models.model import Model
 from holdout_core.models.preparation import Preparation
@@ -42,16 +43,19 @@ def prepare(problem: Problem, tuning: Tuning, train: Ints, wanted: Ints | Featur
     return Prepared(preparation, x_train, y_train, [preparation.transform(chunk) for chunk in chunks])
 
 
-def fit_round(prepared: Prepared, model: Model, classes: int, seed: int, number: int, config: dict[str, Any]) -> Round:
+def fit_round(
+    prepared: Prepared, model: Model, classes: int, seed: int, number: int, config: dict[str, Any], with_spread: bool
+) -> Round:
     """`config` is the caller's scikit-learn settings, which a worker would not otherwise have."""
     # One thread, as the workers already fill the cores, and so that sums come out the same wherever they run.
     with sklearn.config_context(**config), _threads().limit(limits=1):
         estimator = fitted(prepared, model, classes, seed, number)
-        predicted = np.concatenate([predict(estimator, chunk, classes) for chunk in prepared.x_predict])
+        parts = [predict(estimator, chunk, prepared.preparation, classes, with_spread) for chunk in prepared.x_predict]
+    predicted, spread = map(np.concatenate, zip(*parts, strict=True))
     if not np.isfinite(predicted).all():
         raise HoldoutError(f"{model.title:.80} predicted a blank or infinite value, so it cannot be scored.")
-    predicted = prepared.preparation.target_rescaling.undo(predicted)
-    return Round(predicted, _importances(estimator, prepared.preparation, model), sklearn.__version__)
+    importances = _importances(estimator, prepared.preparation, model)
+    return Round(predicted, importances, sklearn.__version__, spread if with_spread else None)
 
 
 @cache
@@ -84,7 +88,23 @@ def _importances(estimator: Any, preparation: Preparation, model: Model) -> Floa
     return pd.Series(of_feature[: len(selected)], selected).reindex(preparation.names, fill_value=0).to_numpy(float)
 
 
-def predict(estimator: Any, x: Any, classes: int) -> Floats:
+def predict(estimator: Any, x: Any, preparation: Preparation, classes: int, with_spread: bool) -> tuple[Floats, Floats]:
+    """One round's predictions, and the variance among its trees; or zeros, if that is not wanted."""
+    rescaling = preparation.target_rescaling
+    if not with_spread or not hasattr(estimator, "estimators_"):
+        return rescaling.undo(_predict(estimator, x, classes)), np.zeros(len(x))
+    spread, x = Spread(), np.ascontiguousarray(x)
+    for tree in estimator.estimators_:
+        if classes:
+            predicted = np.zeros((len(x), classes))
+            predicted[:, estimator.classes_] = tree.predict_proba(x, check_input=False)
+        else:
+            predicted = tree.predict(x, check_input=False)[:, None]
+        spread.add(predicted, 0, 1)
+    return rescaling.undo(spread.mean), spread.variance * rescaling.unit**2
+
+
+def _predict(estimator: Any, x: Any, classes: int) -> Floats:
     if not classes:
         return np.reshape(estimator.predict(x), (-1, 1))
     if not hasattr(estimator, "predict_proba"):

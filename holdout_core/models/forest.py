@@ -35,6 +35,10 @@ class Forest(Model):
     def for_tuning(self) -> Self:
         return changed(self, trees=min(sum(self.rounds), _TUNING_TREES))
 
+    @property
+    def gives_spread(self) -> bool:
+        return self.engine == "sklearn" and sum(self.rounds) > 1
+
     def round_seconds(self, rows: int) -> float:
         return self.rounds[0] * (0.0006 + 3e-8 * rows * math.log2(rows + 1) * max(1, len(self.columns) // 3))
 

@@ -89,6 +89,11 @@ class Model(Section):
         """Whether the rounds may stop once the score is steady."""
         return False
 
+    @property
+    def gives_spread(self) -> bool:
+        """Whether its estimator has `estimators_`, whose disagreement shows where it knows least."""
+        return False
+
     def round_seconds(self, rows: int) -> float:
         """A rough cost of one round, on one core of a recent machine."""
         return 0.02 + 2e-7 * rows * max(1, len(self.columns))

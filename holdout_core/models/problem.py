@@ -68,6 +68,9 @@ class Problem:
     def in_own_units(self, fitted: Floats) -> Floats:
         return np.exp(fitted) if self.model.log_target else fitted
 
+    def variance_in_own_units(self, variance: Floats, fitted: Floats) -> Floats:
+        return variance * np.exp(2 * fitted[:, 0]) if self.model.log_target else variance
+
 
 def as_bytes(array: np.ndarray) -> bytes:
     """The same on every machine, and for each of the many bit patterns of NaN."""

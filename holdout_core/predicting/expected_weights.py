@@ -69,7 +69,7 @@ def _standardised(sites: Sites, features: Features, deployment: Deployment, rows
     columns = []
     for column, name in enumerate(features.names):
         try:
-            found = deployment.features(features.select([name]), sites)
+            found = deployment.features(features.select([name]))
         except HoldoutError:
             # The planned file need hold only places, so a column that cannot be read is one that it lacks.
             continue

@@ -43,11 +43,11 @@ class Deployment:
         """The planned rows that have usable coordinates."""
         return np.flatnonzero(self.point_of_row >= 0)
 
-    def features(self, known: Features, sites: Sites) -> Features | None:
+    def features(self, known: Features) -> Features | None:
         """The same features as the sites have, at `rows`. None if any is lacking."""
         if self.table is None or self.points is None or not all(map(self.has, known.names)):
             return None
-        planned = read_like(known, sites, self.table, self.coordinates)
+        planned = read_like(known, self.table, self.coordinates)
         return replace(planned, points=self.points[self.point_of_row], site=np.full(len(planned), -1)).take(self.rows)
 
 

@@ -24,6 +24,7 @@ class Features:
     dates: frozenset[str]
     points: Floats
     site: Ints  # -1 for a row at no known site
+    numbered: frozenset[str] = frozenset()  # the columns of labels that are written as numbers
 
     def __len__(self) -> int:
         return len(self.values)
@@ -63,18 +64,19 @@ def _features_of(sites: Sites, names: tuple[str, ...], as_labels: frozenset[str]
     kinds = {name: "text" if name in as_labels else table.kind(name) for name in names if name not in coordinates}
     levels = {name: () for name, kind in kinds.items() if kind == "text"}
     dates = frozenset(name for name, kind in kinds.items() if kind == "date")
-    empty = Features(names, np.empty(0), dict(levels), dates, sites.places[sites.place], sites.site)
-    return read_like(empty, sites, table, coordinates)
+    numbered = frozenset(name for name in levels if table.kind(name) == "number")
+    empty = Features(names, np.empty(0), dict(levels), dates, sites.places[sites.place], sites.site, numbered)
+    return read_like(empty, table, coordinates)
 
 
-def read_like(known: Features, sites: Sites, table: Table, coordinates: Mapping[str, Floats]) -> Features:
+def read_like(known: Features, table: Table, coordinates: Mapping[str, Floats]) -> Features:
     """The same columns from any table. Labels keep their numbers, and new ones follow in sorted order."""
     values, levels = np.empty((len(table), len(known.names)), order="F"), dict(known.levels)
     for column, name in enumerate(known.names):
         if name in coordinates:
             values[:, column] = coordinates[name]
         elif name in levels:
-            labels = categories(table, name) if sites.table.kind(name) == "number" else table.labels(name)
+            labels = categories(table, name) if name in known.numbered else table.labels(name)
             levels[name] += tuple(sorted(set(labels.dropna().unique()) - set(levels[name])))
             codes = pd.Index(levels[name], dtype="str").get_indexer(labels)
             values[:, column] = np.where(codes < 0, np.nan, codes)

@@ -6,7 +6,7 @@ from functools import cached_property
 from holdout_core.basics import wording
 from holdout_core.basics.errors import HoldoutError, did_you_mean
 from holdout_core.basics.kept import kept
-from holdout_core.designs.advice import recommend, suggest_widths
+from holdout_core.designs.advice import out_of_reach, recommend, suggest_widths
 from holdout_core.designs.clusters import Clusters
 from holdout_core.designs.design import Design
 from holdout_core.designs.evidence import Evidence, evidence_for
@@ -63,7 +63,7 @@ class Plan:
     @kept(8)
     def planned_features(self, known: Features) -> Features | None:
         """The same features at the planned rows, if the deployment gives them all."""
-        return self.deployment.features(known, self.sites) if self.deployment else None
+        return self.deployment.features(known) if self.deployment else None
 
     @property
     def controlled(self) -> list[Split]:
@@ -83,6 +83,15 @@ class Plan:
         if self.deployment is None:
             return None
         return evidence_for(self.sites, self.deployment, self.splits, self.study.holdout)
+
+    @property
+    def evidence_splits(self) -> tuple[Split, ...]:
+        return self.evidence.splits if self.evidence else ()
+
+    @property
+    def out_of_reach(self) -> str:
+        """Says so if the evidence folds come nowhere near the deployment's distances. No error is then quoted."""
+        return out_of_reach(self.evidence_splits, self.deployment) if self.deployment else ""
 
     @property
     def deciding(self) -> Split:

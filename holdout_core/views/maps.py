@@ -238,9 +238,9 @@ def error_map(tested: Predictions, fold: Fold | None, view: View) -> Scene:
 def applicability_map(sites: Sites, deployment: Deployment, found: Applicability, view: View) -> Scene:
     assert deployment.points is not None
     scene = plain_map(sites, view)
-    some = evenly(np.arange(len(found.rows)), LARGE)
+    some = evenly(np.arange(len(found.outside)), LARGE)
     flat, outside = (
-        scene.projection.flatten(deployment.points[deployment.point_of_row[deployment.rows[found.rows[some]]]]),
+        scene.projection.flatten(deployment.points[deployment.point_of_row[deployment.rows[some]]]),
         found.outside[some],
     )
     inside = Dots("Planned, like training", palette.ROLE["deployment"], flat[~outside])

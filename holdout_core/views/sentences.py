@@ -11,7 +11,6 @@ from holdout_core.fitting.predictions import Predictions
 from holdout_core.result import Result
 from holdout_core.scoring.evaluation import scores_at
 from holdout_core.scoring.gap import SAME, usual_misses
-from holdout_core.scoring.scores import Score
 from holdout_core.sites.checked import Sites
 from holdout_core.study.plan import Plan
 
@@ -218,18 +217,6 @@ def score_meaning(sites: Sites) -> str:
     if sites.classes:
         return "The Brier score is the squared miss of the predicted probabilities: 0 is best."
     return "RMSE is the root mean squared error, in which large misses count most."
-
-
-def score_beside_random(score: Score, sites: Sites) -> tuple[str, str]:
-    """The main score, and how it stands against random rows."""
-    if score.reason:
-        return "No score", score.reason
-    said = (
-        f"{abs(score.gap):.0%} {'above' if score.gap > 0 else 'below'} random rows" if abs(score.gap) >= 0.005 else ""
-    )
-    if said and not score.on_same_rows:
-        said += f", on {score.shared_n:,} of them"
-    return f"{sites.metric.label} {wording.number(score.error)}", said
 
 
 def control_sentence(result: Result, splits: list[Split]) -> str:

@@ -81,7 +81,7 @@ def features(result: Result, split: Split, fold: Fold | None) -> None:
     sites, deployment, found = result.plan.sites, result.plan.deployment, result.applicability
     if deployment and found:
         say(
-            f"Area of applicability: {found.outside.sum():,} of {wording.count(len(found.rows), 'planned row')} lie "
+            f"Area of applicability: {found.outside.sum():,} of {wording.count(len(found.outside), 'planned row')} lie "
             "outside it, with features unlike any that the model trained on."
         )
         camera = Camera("applicability", maps.whole_view(sites, deployment))

@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist, pdist
 
+from holdout_core.predicting.applicability import AreaOfApplicability
 from tests.builders import evaluated, levels, survey
 
 
 def test_dissimilarity_and_threshold_follow_the_definition():
     table, points = survey(), survey(20, 1, seed=1)
     result = evaluated(table, deployment=points)
-    tested, known = result.tested[result.plan.headline], table[["a", "b"]]
+    tested, known = result.tested[result.plan.evidence.matched], table[["a", "b"]]
     ours, theirs = (
         ((t[["a", "b"]] - known.mean()) / known.std() * tested.importances).to_numpy() for t in (table, points)
     )
@@ -47,7 +48,9 @@ def test_many_features_take_little_memory():
 
     result = evaluated(wide(survey()), features=[f"f{n}" for n in range(300)], deployment=wide(survey(9, 1, 1)))
     tracemalloc.start()
-    assert result.applicability
+    predictor = result.forecast.predictor
+    features = predictor.forest.problem.features
+    assert len(AreaOfApplicability(features, predictor.calibration.matched).dissimilarity(features)) == 60
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 60 * 2**20

@@ -1,22 +1,14 @@
-"""The model that is fitted on all rows, and its predictions at the planned ones."""
+"""The true values at the planned rows, where a study gives them."""
 
 import numpy as np
 import pandas as pd
 
 from holdout_core.basics.arrays import Floats
 from holdout_core.basics.errors import HoldoutError
-from holdout_core.designs.roles import TRAIN, UNUSED
-from holdout_core.fitting.running_mean import RunningMean, fit_for_other_rows
-from holdout_core.models.problem import UNTUNED, Problem, Tuning
 from holdout_core.sites.checked import Sites, categories
 from holdout_core.sites.features import Features
 from holdout_core.sites.metric import as_predicted, squared_loss
 from holdout_core.study.plan import Plan
-
-
-def final_fit(problem: Problem, sites: Sites, planned: Features, rounds: int, tuning: Tuning = UNTUNED) -> RunningMean:
-    """To be run by a `Fitter`. A model that settles takes the `rounds` that its headline took."""
-    return fit_for_other_rows(problem, tuning, np.where(sites.usable, TRAIN, UNUSED).astype(np.int8), planned, rounds)
 
 
 def true_values(plan: Plan, planned: Features | None) -> Floats | None:

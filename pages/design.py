@@ -10,7 +10,7 @@ from holdout_core.basics import wording
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.dashboard import regions
 from holdout_core.dashboard.editing import drawn_so_far, is_empty, with_widths
-from holdout_core.designs.advice import out_of_reach, recommend, suggest_widths
+from holdout_core.designs.advice import recommend, suggest_widths
 from holdout_core.designs.discs import Discs
 from holdout_core.designs.idle_widths import idle_sentence
 from holdout_core.designs.polygons import Polygons
@@ -42,11 +42,7 @@ try:
 except HoldoutError as error:
     fault = str(error)
 camera = Camera("design", maps.whole_view(sites, deployment))
-unlike = (
-    out_of_reach(plan.splits, deployment)
-    if plan and deployment and not any(map(is_empty, study.designs.values()))
-    else ""
-)
+unlike = plan.out_of_reach if plan else ""
 
 
 def editor(name: str, place_of_use: str) -> None:

@@ -106,8 +106,12 @@ def recommend(splits: Sequence[Split], deployment: Deployment | None) -> tuple[S
         return best, f"Report {best.label}{why}. {ASSUMPTION}"
 
     match = ranked([split for split in sound if not trains_on_little(split)] or sound, deployment)[0]
-    if unlike := out_of_reach(splits, deployment):
-        return match.split, f"{unlike} The least unlike is {match.split.label}."
+    if out_of_reach(splits, deployment):
+        far = wording.distance(typical_km(deployment.distances_km))
+        return (
+            match.split,
+            f"No design here comes near the deployment's {far}. The least unlike is {match.split.label}.",
+        )
     evidence = (
         f"its test sites are typically {wording.distance(match.typical_km)} from training, and deployment is "
         f"{wording.distance(typical_km(deployment.distances_km))} from the nearest site"

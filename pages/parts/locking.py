@@ -7,7 +7,7 @@ import streamlit as st
 from holdout_core.checks import fold_findings, plan_findings
 from holdout_core.cost import cost_of
 from holdout_core.dashboard.editing import with_settings
-from holdout_core.designs.advice import out_of_reach, recommend
+from holdout_core.designs.advice import recommend
 from holdout_core.run import check_runnable
 from holdout_core.settings import Headline
 from holdout_core.settings.controls import Choice, Control, Number
@@ -89,7 +89,7 @@ def _options(controls: Controls, sites: Sites) -> None:
 
 def _headline(controls: Controls, plan: Plan) -> None:
     best = recommend(plan.splits, plan.deployment)[0]
-    mark = " (least unlike)" if plan.deployment and out_of_reach(plan.splits, plan.deployment) else " (recommended)"
+    mark = " (least unlike)" if plan.out_of_reach else " (recommended)"
     labels = {(split.design, split.buffer_km): split.label + (mark if split is best else "") for split in plan.splits}
 
     def choose(study: Study, key: tuple[str, float]) -> Study:

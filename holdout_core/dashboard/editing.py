@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from holdout_core.dashboard.roles import with_features
 from holdout_core.designs.clusters import Clusters
 from holdout_core.designs.design import Design
 from holdout_core.designs.discs import Discs
@@ -17,26 +18,6 @@ from holdout_core.study import Study
 def with_settings(study: Study, section: str, **settings: Any) -> Study:
     """Change keys of [data], [holdout] or [model]. None leaves a key out."""
     return _keeping_headline(changed(study, **{section: changed(getattr(study, section), **settings)}))
-
-
-def with_role(study: Study, role: str, column: str | None) -> Study:
-    """A column that becomes the target, the ID or a coordinate stops being a feature."""
-    data = study.data
-    features = [name for name in data.features if role == "depth" or name != column]
-    if role in ("x", "y") and uses_location(study):
-        features = [column if name == getattr(data, role) and column else name for name in features]
-    task = None if role == "target" else data.task
-    return with_settings(study, "data", features=features, task=task, **{role: column})
-
-
-def uses_location(study: Study) -> bool:
-    return study.data.x in study.data.features or study.data.y in study.data.features
-
-
-def with_features(study: Study, features: list[str], location: bool) -> Study:
-    place = [name for name in (study.data.x, study.data.y) if name]
-    others = [name for name in features if name not in place]
-    return with_settings(study, "data", features=others + place if location else others)
 
 
 def with_design(study: Study, name: str, design: Design | None) -> Study:

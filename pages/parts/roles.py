@@ -5,7 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from holdout_core.dashboard.editing import uses_location, with_features, with_role, with_settings
+from holdout_core.dashboard.editing import with_settings
+from holdout_core.dashboard.roles import uses_location, with_features, with_role
 from holdout_core.reading import Table
 from holdout_core.settings.controls import Choice, Control, Number
 from holdout_core.sites.coordinates import crs_name, find_crs

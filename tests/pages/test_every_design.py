@@ -8,8 +8,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from holdout_core.dashboard import intake
-from holdout_core.dashboard.editing import three_partitions, with_design, with_role, with_settings
+from holdout_core.dashboard.editing import three_partitions, with_design, with_settings
 from holdout_core.dashboard.regions import with_regions
+from holdout_core.dashboard.roles import with_role
 from holdout_core.designs import offers
 from holdout_core.designs.discs import Disc
 from holdout_core.run import plan_study

@@ -49,16 +49,17 @@ def init(
     from holdout_core.basics.files import path_from, write_whole
     from holdout_core.settings.read_options import ReadOptions
     from holdout_core.sites.checked import open_table
-    from holdout_core.study.starter import commented_study, guessed_data
+    from holdout_core.study.starter import commented_study, guessed_data, left_open
 
     if out.exists():
         raise HoldoutError(f'"{out}" is there already. Move it, or name another file with --out.')
     options = ReadOptions(sheet=sheet)
-    data, placed = guessed_data(open_table(table, options), path_from(out.parent, table), options)
+    opened = open_table(table, options)
+    data, _ = guessed_data(opened, path_from(out.parent, table), options)
     write_whole(out, commented_study(data).encode())
     print(f"Wrote {out}. Check its guesses, then: holdout run {out} --out results")
-    if not placed:
-        print("No coordinates were recognised: set x, y and crs.")
+    for note in left_open(opened, data):
+        print(note)
 
 
 @app.command()

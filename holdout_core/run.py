@@ -27,7 +27,7 @@ from holdout_core.study.candidates import Models, default_among, models_of
 from holdout_core.study.plan import Plan, make_plan
 from holdout_core.trials import Trial
 from holdout_core.workspace import locks
-from holdout_core.workspace.coverage import left_to_lock
+from holdout_core.workspace.coverage import left_to_lock, with_given_as_locked
 from holdout_core.workspace.home import Workspace
 from holdout_core.workspace.identity import data_key
 
@@ -52,7 +52,7 @@ def plan_study(
     deployment = deployment or place_deployment(study.deployment, sites)
     earlier = locks.history(workspace, data_key(sites))
     inherited = left_to_lock(study, earlier[-1], deployment is not None) if earlier else {}
-    designs = inherited.get("designs", study.designs)
+    designs = with_given_as_locked(inherited.get("designs", study.designs), earlier, sites)
     holdout = changed(study.holdout, **{key: value for key, value in inherited.items() if key != "designs"})
     plan = make_plan(changed(study, holdout=holdout, designs=designs), sites, deployment)
     return replace(plan, inherited=tuple(inherited))

@@ -1,4 +1,4 @@
-"""What to tell the user about numbers that were not taken as written."""
+"""What to tell the user about cells that were not taken as written."""
 
 from collections.abc import Mapping
 
@@ -42,6 +42,19 @@ def no_data_finding(columns: Mapping[str, Numbers]) -> Finding | None:
         f"{_cells(counts)} read as missing: {written} {'lies' if len(codes) == 1 else 'lie'} far outside "
         "the other values, as a code for no data does.",
         f"If such values are real, turn on {option('keep_codes')}.",
+    )
+
+
+def letter_case_finding(columns: Mapping[str, Mapping[str, str]]) -> Finding | None:
+    """`columns` has, for each column, its rarer spellings with the one that each is read as."""
+    changes = [f'"{rare}" as "{usual}" in "{name}"' for name, each in columns.items() for rare, usual in each.items()]
+    if not changes:
+        return None
+    return Finding(
+        "letter-case",
+        "note",
+        f"Labels that differ only in letter case are read as one: {listed(changes)}.",
+        f"If the case tells them apart, list the column in {option('text_columns')}.",
     )
 
 

@@ -30,6 +30,7 @@ class JoinedTable(Table):
         with in_locations():
             self.locations, self.location_site = locations, locations.find(location_site)
         self.crs = locations.crs or rows.crs
+        self.unknown_grid = locations.unknown_grid or rows.unknown_grid
 
         added = [name for name in locations.names if name != self.location_site]
         wanted = [f"{name} (location)" if rows.has(name) else name for name in added]
@@ -88,6 +89,10 @@ class JoinedTable(Table):
             for table in (self.rows, self.locations)
             for finding in table.findings(name for source, name in sources if source is table)
         ]
+
+    def spelt_as(self, known_labels: Callable[[str], Iterable[str]]) -> "JoinedTable":
+        rows, locations = self.rows.spelt_as(known_labels), self.locations.spelt_as(known_labels)
+        return JoinedTable(rows, self.site, locations, self.location_site)
 
     def sample(self, most: int) -> "JoinedTable":
         return JoinedTable(self.rows.sample(most), self.site, self.locations, self.location_site)

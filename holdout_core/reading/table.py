@@ -1,7 +1,7 @@
 """A table whose columns are given a meaning only when they are asked for."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -18,13 +18,15 @@ from holdout_core.basics.finding import Finding
 from holdout_core.basics.wording import listed
 from holdout_core.reading.cells import NO_LABEL, NO_VALUE, Column, Records, mask_of, tidy, tidy_name, unique_names
 from holdout_core.reading.dates import Dates, read_date, read_dates
-from holdout_core.reading.findings import detection_finding, no_data_finding
+from holdout_core.reading.findings import detection_finding, letter_case_finding, no_data_finding
 from holdout_core.reading.numbers import Numbers, read_numbers, scan, shown_marks
 from holdout_core.reading.refusals import check_shape
+from holdout_core.reading.spelling import commonest_spellings, known_spellings, respelt
 from holdout_core.settings.read_options import ReadOptions
 
 Kind = Literal["number", "date", "text"]
 _KIND_SAMPLE = 1_000
+PADDED_CODE = r"0\d+"
 
 
 class Table:
@@ -52,6 +54,8 @@ class Table:
         self._numbers: dict[tuple[str, bool], Numbers] = {}
         self._dates: dict[str, Dates] = {}
         self._labels: dict[str, pa.Array] = {}
+        self._respellings: dict[str, dict[str, str]] = {}
+        self._known_labels: Callable[[str], Iterable[str]] | None = None
 
     def __len__(self) -> int:
         return len(self._records.lines)
@@ -96,10 +100,10 @@ class Table:
         return _series(_tidied(self._columns[self.find(name)].text))
 
     def labels(self, name: str) -> pd.Series:
-        """The cells as categories: the usual spellings of missing are missing."""
+        """The cells as categories: the usual spellings of missing are missing, and letter case does not count."""
         name = self.find(name)
         if name not in self._labels:
-            self._labels[name] = self._read_labels(name)
+            self._labels[name] = self._spelt_one_way(name, self._read_labels(name))
         return _series(self._labels[name])
 
     def numbers(self, name: str) -> Floats:
@@ -116,15 +120,28 @@ class Table:
         return self._dates[name].copy()
 
     def findings(self, names: Iterable[str]) -> list[Finding]:
-        """The cells of these number columns that were not taken as written."""
-        read = {}
+        """The cells of these columns that were not taken as written."""
+        read, respelt_labels = {}, {}
         for name in map(self.find, names):
             if self.kind(name) == "number":
                 # Whoever asks for the column's numbers gets the error.
                 with suppress(HoldoutError):
                     read[name] = self._read_numbers(name, angles=False)
-        found = detection_finding(read, self._options.detection_limits), no_data_finding(read)
+            elif self.kind(name) == "text":
+                self.labels(name)
+                respelt_labels[name] = self._respellings.get(name, {})
+        found = (
+            detection_finding(read, self._options.detection_limits),
+            no_data_finding(read),
+            letter_case_finding(respelt_labels),
+        )
         return [finding for finding in (*self._records.findings, *found) if finding]
+
+    def spelt_as(self, known_labels: Callable[[str], Iterable[str]]) -> "Table":
+        """The same table, with each column's labels spelt as those that are known for its name."""
+        table = Table(self._records, self._options)
+        table._known_labels = known_labels
+        return table
 
     def sample(self, most: int) -> "Table":
         """At most so many rows, in runs from all over the table, so that a site's rows stay together."""
@@ -182,6 +199,14 @@ class Table:
             return pc.utf8_capitalize(text)
         return text
 
+    def _spelt_one_way(self, name: str, labels: pa.Array) -> pa.Array:
+        if self._known_labels:
+            known = list(self._known_labels(name))
+            return respelt(labels, known_spellings(labels, known)) if known else labels
+        if name not in self._as_text:
+            self._respellings[name] = commonest_spellings(labels)
+        return respelt(labels, self._respellings.get(name, {}))
+
     @cached_property
     def _marks(self) -> frozenset[str]:
         return shown_marks(column for name, column in self._columns.items() if name not in self._as_text)
@@ -191,6 +216,15 @@ class Table:
             return next(iter(self._marks))
         # 1.234 is taken at face value, but semicolon files come from countries that group with points.
         return "." if in_doubt == "." and self._records.separator != ";" else None
+
+
+def reads(read: Callable[[str], object], name: str) -> bool:
+    """Whether a way of reading a column, such as `table.numbers`, finds no fault in it."""
+    try:
+        read(name)
+    except HoldoutError:
+        return False
+    return True
 
 
 def _key(name: str) -> str:
@@ -217,6 +251,9 @@ def _kind(column: Column) -> Kind:
     if column.is_numeric:
         return "number"
     sample = column.sample(_KIND_SAMPLE)
+    padded = pc.unique(sample.cells.filter(pc.match_substring_regex(sample.cells, f"^{PADDED_CODE}$")))
+    if len(pc.unique(pc.utf8_ltrim(padded, "0"))) < len(padded):
+        return "text"  # 01 beside 001: these are codes
     cells = scan(sample)
     numbers = cells.values[~np.isnan(cells.values)]
     words = sample.cells.filter(cells.words).to_pylist()

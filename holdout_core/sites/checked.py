@@ -15,6 +15,7 @@ from holdout_core.basics.limits import MAX_CLASSES
 from holdout_core.basics.wording import count, listed, round_number
 from holdout_core.reading import Table, read_table
 from holdout_core.reading.joined import in_locations
+from holdout_core.reading.table import PADDED_CODE
 from holdout_core.settings import Data, Locations
 from holdout_core.settings.read_options import ReadOptions
 from holdout_core.sites.coordinates import check_coordinates
@@ -22,6 +23,7 @@ from holdout_core.sites.ground import Ground
 from holdout_core.sites.guess import guess_task
 from holdout_core.sites.locations import join_locations, unmatched_findings
 from holdout_core.sites.metric import Metric, as_predicted, metric_for
+from holdout_core.sites.zones import check_zones, mixed_zones
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,7 +175,8 @@ def check_sites(table: Table, data: Data) -> Sites:
     data = _as_in_table(table, data)
     assert data.crs
     x, y = table.coordinates(data.x), table.coordinates(data.y)
-    findings = check_coordinates(x, y, data.x, data.y, data.crs) + unmatched_findings(table)
+    findings = check_coordinates(x, y, data.x, data.y, data.crs)
+    findings += check_zones(table, data.x) + unmatched_findings(table)
     ground = Ground(data.crs).anchored_among(x, y)
     points = ground.points(x, y)
     target, classes = _target(table, data)
@@ -226,6 +229,8 @@ def _as_in_table(table: Table, data: Data) -> Data:
         raise HoldoutError(f'x and y are both the column "{data.x}". Choose two columns.')
     found["crs"] = data.crs or table.crs
     if not found["crs"]:
+        if zones := mixed_zones(table, data.x):
+            raise HoldoutError(zones.question)
         raise HoldoutError('data.crs is missing. Use "EPSG:4326" for degrees, or "km", "m" or "ft" for a grid.')
     if data.target:
         found["task"] = data.task or guess_task(table, data.target)
@@ -247,12 +252,13 @@ def _target(table: Table, data: Data) -> tuple[Floats, tuple[str, ...]]:
 
 
 def categories(table: Table, name: str) -> pd.Series:
-    """A column as labels. In a column of numbers, 1 and 1.0 are one label."""
+    """A column as labels. In a column of numbers, 1 and 1.0 are one label, and a code such as 01 stays as written."""
     if table.kind(name) != "number":
         return table.labels(name)
     codes, values = pd.factorize(table.numbers(name))
     labels = [repr(value).removesuffix(".0") for value in values.tolist()]
-    return pd.Series(pd.Categorical.from_codes(codes, labels)).astype("str")
+    plain, written = pd.Series(pd.Categorical.from_codes(codes, labels)).astype("str"), table.labels(name)
+    return plain.mask(written.str.fullmatch(PADDED_CODE) & plain.notna(), written)
 
 
 def lines_of(table: Table, rows: Ints) -> str:

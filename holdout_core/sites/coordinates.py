@@ -1,7 +1,6 @@
 """Do the coordinates fit their CRS? And a CRS by its name."""
 
 import re
-import unicodedata
 from functools import cache
 
 import numpy as np
@@ -13,12 +12,8 @@ from holdout_core.basics.arrays import Floats, Mask
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.basics.finding import Finding
 from holdout_core.basics.wording import count
+from holdout_core.sites.column_words import LATITUDE_WORDS, LONGITUDE_WORDS, words_of
 from holdout_core.sites.ground import Ground
-
-LONGITUDE_WORDS = frozenset(
-    {"lon", "long", "lng", "longitude", "longitud", "longitudine", "langengrad", "lange", "laenge", "declong"}
-)
-LATITUDE_WORDS = frozenset({"lat", "latitude", "latitud", "latitudine", "breitengrad", "breite", "declat"})
 
 # A CRS is often used a little beyond its area: one UTM zone for a whole state, say.
 _OUTSIDE_DEGREES = 1.0
@@ -30,16 +25,6 @@ _COMMON_NAMES = {
     "EPSG:27700": "bng osgb",
 }
 _SWAP = 'The axes look the wrong way round: swap them, so that x is "{y}" and y is "{x}".'
-
-
-def words_of(name: str) -> list[str]:
-    """
-    >>> words_of("decimalLatitude (WGS84)"), words_of("Höhe_m")
-    (['decimal', 'latitude', 'wgs', '84'], ['hohe', 'm'])
-    """
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", name)
-    plain = "".join(c for c in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(c))
-    return re.findall(r"[^\W\d_]+|\d+", plain.casefold())
 
 
 def check_coordinates(x: Floats, y: Floats, x_name: str, y_name: str, crs: str) -> list[Finding]:
@@ -216,7 +201,8 @@ def find_crs(words: str, most: int = 20) -> list[tuple[str, str]]:
             continue
         familiar = 0 if code in _COMMON_NAMES else 1 if name.startswith(("WGS 84 /", "NAD83 /")) else 2
         ranked.append((rank, authority != "epsg", familiar, not name.startswith("WGS"), len(name), code, name))
-    return [(code, name) for *_, code, name in sorted(ranked)[:most]]
+    # The catalogue lists a system once for each of its areas of use.
+    return list(dict.fromkeys((code, name) for *_, code, name in sorted(ranked)))[:most]
 
 
 def _search_words(text: str) -> list[str]:

@@ -1,22 +1,24 @@
 """Where the model will be used, and how far that is from the sites."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 import shapely
 
 from holdout_core.basics import wording
-from holdout_core.basics.arrays import Floats, Ints
+from holdout_core.basics.arrays import Floats, Ints, evenly
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading import Table
 from holdout_core.settings import DeploymentSettings, Shape
 from holdout_core.sites.areas import Area, area_of, shapes_in_file
-from holdout_core.sites.checked import Sites, check_exists, distinct_points, open_table
+from holdout_core.sites.checked import Sites, categories, check_exists, distinct_points, open_table
 from holdout_core.sites.coordinates import check_coordinates
 from holdout_core.sites.features import Features, read_like
 from holdout_core.sites.ground import Ground
 from holdout_core.sites.guess import guess_columns
+from holdout_core.sites.zones import check_zones
 
 _AREA_POINTS = 2000
 
@@ -91,12 +93,20 @@ def at_planned_sites(table: Table, sites: Sites) -> Deployment:
     x, y = table.coordinates(x_name), table.coordinates(y_name)
     try:
         check_coordinates(x, y, x_name, y_name, ground.crs)
+        check_zones(table, x_name)
     except HoldoutError as error:
         raise HoldoutError(f"In the deployment file: {error}") from None
     points = ground.points(x, y)
     placed = np.isfinite(points).all(axis=1)
     if not placed.any():
         raise HoldoutError("No row of the deployment file has usable coordinates. Check its x and y columns.")
+    if _look_swapped(points[placed], ground.points(y[placed], x[placed]), sites):
+        raise HoldoutError(
+            f'In the deployment file, "{x_name}" and "{y_name}" look swapped: the planned sites lie far from your '
+            "sites, and the other way round they lie among them. Swap the two columns in the file that has them "
+            "wrong. If both files are right, state the deployment as an area or a distance."
+        )
+    table = table.spelt_as(partial(_known_labels, sites.table, sites.classes))
     coordinates = _as_the_sites_write_them(x, y, ground, sites)
     point_of_row = np.full(len(table), -1)
     point_of_row[placed], points = distinct_points(points[placed])
@@ -105,6 +115,22 @@ def at_planned_sites(table: Table, sites: Sites) -> Deployment:
     return Deployment(
         "planned", words, distances, points, table=table, point_of_row=point_of_row, coordinates=coordinates
     )
+
+
+def _look_swapped(points: Floats, swapped: Floats, sites: Sites) -> bool:
+    if not np.isfinite(swapped).all():
+        return False
+    given_km, swapped_km = (
+        np.median(sites.ground.nearest(evenly(each, 1000), sites.places)[0]) for each in (points, swapped)
+    )
+    # The axes of a local grid often have like ranges, so there a swap fits by chance more easily.
+    far_km = sites.extent_km * (5 if sites.ground.is_local else 0.5)
+    return bool(swapped_km <= sites.extent_km and given_km > max(far_km, 20 * swapped_km))
+
+
+def _known_labels(table: Table, classes: tuple[str, ...], name: str) -> list[str]:
+    """A column that the sites lack may hold the true classes."""
+    return list(categories(table, name).dropna().unique() if table.has(name) else classes)
 
 
 def _as_the_sites_write_them(x: Floats, y: Floats, ground: Ground, sites: Sites) -> dict[str, Floats]:

@@ -12,8 +12,9 @@ from holdout_core.reading import Table
 from holdout_core.settings import Data, changed
 from holdout_core.settings.read_options import ReadOptions
 from holdout_core.sites.checked import open_locations, open_table
-from holdout_core.sites.guess import guess_columns
+from holdout_core.sites.guess import guess_columns, unreadable_measures
 from holdout_core.sites.locations import guess_site_columns, join_locations
+from holdout_core.sites.zones import mixed_zones
 
 
 def guessed_data(table: Table, path: Path | None, read: ReadOptions) -> tuple[Data, bool]:
@@ -35,6 +36,21 @@ def guessed_again(data: Data) -> Data:
     if (roles["x"], roles["y"]) == (data.x, data.y):
         roles["crs"] = data.crs or roles["crs"]
     return changed(data, task=data.task if target else None, **roles)
+
+
+def left_open(table: Table, data: Data) -> list[str]:
+    """What the guesses leave for the user to settle, a sentence or two each."""
+    notes = []
+    if not (data.x and data.y):
+        notes.append("No coordinates were recognised: set x, y and crs, or name a table of them in [data.locations].")
+    elif not data.crs:
+        zones = mixed_zones(table, data.x)
+        notes.append(zones.question if zones else "The coordinates could be in several units: set crs.")
+    if not data.target:
+        notes.append("No column is clearly the one to predict: set target, and take it out of the features.")
+    in_use = {data.x, data.y, data.target, data.site, data.time, *data.features}
+    notes += [f"{finding.message} {finding.remedy}" for finding in table.findings(())]
+    return notes + [f"Left out of the features: {fault}" for fault in unreadable_measures(table, in_use)]
 
 
 def _guessed_roles(table: Table, target: str | None = None) -> dict[str, Any]:

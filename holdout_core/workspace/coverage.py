@@ -1,11 +1,15 @@
 """What a lock covers: the settings that it fixes, what counts as the same test, and what a study inherits from it."""
 
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from holdout_core.designs.clusters import Clusters
+from holdout_core.designs.design import Design
+from holdout_core.designs.given import EACH, Given
 from holdout_core.designs.groups import Groups
 from holdout_core.designs.matched import Matched
 from holdout_core.settings import Holdout, changed
+from holdout_core.sites.checked import Sites
 from holdout_core.study import Study
 
 if TYPE_CHECKING:
@@ -34,14 +38,29 @@ def with_designs_fixed(study: Study) -> Study:
     return changed(study, designs=study.designs | fixed)
 
 
+def with_given_as_locked(designs: Mapping[str, Design], locks: Iterable["Lock"], sites: Sites) -> dict[str, Design]:
+    """Release 0.1 took TRUE and FALSE as two folds. While a lock that it made stands, they stay so."""
+    standing = [design for lock in locks if not lock.unlocked_at for design in lock.designs.values()]
+
+    def as_locked(design: Design) -> Design:
+        if isinstance(design, Given) and design in standing and design.is_ambiguous(sites):
+            return changed(design, train=EACH)
+        return design
+
+    return {name: as_locked(design) for name, design in designs.items()}
+
+
 def same_test(lock: "Lock", other: "Lock") -> bool:
     return (lock.folds_key, lock.deployment_key) == (other.folds_key, other.deployment_key)
 
 
 def same_settings(lock: "Lock", other: "Lock") -> bool:
     def settings(lock: "Lock") -> object:
-        # Locks from release 0.1 lack the features of clusters.
+        # Locks from release 0.1 lack the features of clusters, and do not say that given folds take turns.
         designs = {name: design.model_dump(exclude={"features"}) for name, design in lock.designs.items()}
+        for design in designs.values():
+            if design.get("train") == EACH:
+                design["train"] = None
         return lock.holdout.model_dump(include=_COVERED["holdout"]), designs
 
     return same_test(lock, other) and settings(lock) == settings(other)

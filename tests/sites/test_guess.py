@@ -91,3 +91,76 @@ def test_a_fault_outside_the_sample_rules_a_feature_out():
 )
 def test_task(values, task):
     assert guess_task(table_from_frame(pd.DataFrame({"v": values})), "v") == task
+
+
+@pytest.mark.parametrize(
+    ("x", "y"),
+    [
+        ("XCOLLAR", "YCOLLAR"),
+        ("Xlocation", "Ylocation"),
+        ("coordx", "coordy"),
+        ("x_lon", "y_lat"),
+        ("X6 longitude", "X5 latitude"),
+        ("X6.longitude", "X5.latitude"),
+        ("経度", "緯度"),
+        ("店舗経度", "店舗緯度"),
+        ("经度", "纬度"),
+        ("X坐标", "Y坐标"),
+        ("경도", "위도"),
+        ("Долгота", "Широта"),
+        ("BOYLAM", "ENLEM"),
+        ("Długość geograficzna", "Szerokość geograficzna"),
+        ("dlugosc", "szerokosc"),
+    ],
+)
+def test_names_of_coordinates(x, y):
+    found = guess(**{"X1 age": AMOUNT, y: LAT, x: LON})
+    assert (found.x, found.y, found.crs) == (x, y, "EPSG:4326")
+
+
+def test_a_length_and_a_width_are_no_coordinates():
+    sizes = {"Długość": AMOUNT, "Szerokość": AMOUNT}
+    assert guess(**sizes, price=AMOUNT) == Guess(target="price", features=tuple(sizes))
+
+
+LEVEL, WHOLE = [1, 2, 4] * 2, [310, 120, 450, 170, 980, 260]
+
+
+@pytest.mark.parametrize(
+    ("columns", "target"),
+    [
+        ({"Rent": AMOUNT, "Sales": AMOUNT}, "Sales"),
+        ({"Rent": AMOUNT, "Annual sales (GBP)": AMOUNT, "Sales area": AMOUNT}, "Annual sales (GBP)"),
+        ({"sales_target": AMOUNT, "sales": AMOUNT}, "sales"),
+        ({"price": LEVEL, "annual_revenue": AMOUNT}, "annual_revenue"),
+        ({"sales": LEVEL, "profit": AMOUNT}, "profit"),
+        ({"response_level": LEVEL, "revenue": AMOUNT}, "revenue"),
+        ({"target": LEVEL, "revenue": AMOUNT}, "target"),
+        ({"Y house price of unit area": AMOUNT, "age": AMOUNT}, "Y house price of unit area"),
+        ({"birds": WHOLE, "month": [4, 7, 5, 11, 2, 9]}, "birds"),
+        ({"birds": WHOLE, "customer_no": WHOLE, "PARCELID": WHOLE}, "birds"),
+        ({"month": [4, 7, 5, 11, 2, 9]}, None),
+        ({"slope": AMOUNT, "grade": LEVEL}, None),
+        ({"Cu": AMOUNT, "Zn": AMOUNT}, None),
+        ({"pH": AMOUNT, "salinity": AMOUNT, "oxygen": AMOUNT, "redox": AMOUNT}, None),
+    ],
+)
+def test_the_target_is_unset_when_in_doubt(columns, target):
+    assert guess(**columns).target == target
+
+
+@pytest.mark.parametrize("name", ["", "Unnamed: 0", "...1", "field_1", "level_0"])
+def test_a_saved_index_is_no_feature(name):
+    assert guess(**{name: [7, 0, 2, 9, 4, 1]}, slope=AMOUNT, price=AMOUNT).features == ("slope",)
+
+
+@pytest.mark.parametrize("name", ["datasetKey", "key"])
+def test_a_key_that_spans_a_country_is_no_site(name):
+    lon, lat = [-70.45, -69.15, 11.54, 12.84, 140.54, 141.84], [43.21, 43.91, 46.21, 46.91, 36.21, 36.91]
+    assert guess(**{name: list("aabbcc")}, lon=lon, lat=lat).site is None
+
+
+def test_a_grid_that_the_file_does_not_name_is_not_taken_for_degrees():
+    table = table_from_frame(pd.DataFrame({"x": LON, "y": LAT}))
+    table.unknown_grid = True
+    assert guess_columns(table).crs is None

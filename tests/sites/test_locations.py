@@ -1,22 +1,25 @@
+import io
+
 import pandas as pd
 import pytest
 
-from holdout_core.api import plan_folds
+from holdout_core.api import evaluate, plan_folds
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.checks import data_findings
 from holdout_core.dashboard.intake import take_uploads
 from holdout_core.dashboard.locations import set_locations
 from holdout_core.dashboard.open_studies import OpenStudy
+from holdout_core.export import bundle
 from holdout_core.export.clean_table import clean_table
-from holdout_core.reading import table_from_frame
+from holdout_core.reading import Table, table_from_frame
 from holdout_core.settings import Data, Locations, changed
 from holdout_core.settings.read_options import ReadOptions
-from holdout_core.sites.checked import check_sites, open_data
+from holdout_core.sites.checked import check_sites, open_data, open_sites
 from holdout_core.sites.locations import guess_site_columns
 from holdout_core.study import parse_study, paths_in
 from holdout_core.study.starter import commented_study, guessed_data
 from holdout_core.workspace import studies
-from holdout_core.workspace.home import Workspace
+from holdout_core.workspace.home import Workspace, shared_workspace
 
 ASSAYS = pd.DataFrame({"hole": list("BABCAC"), "depth": [1, 1, 2, 1, 2, 2], "gold": [0.3, 0.1, 0.4, 0.9, 0.2, 0.7]})
 COLLARS = pd.DataFrame(
@@ -128,3 +131,20 @@ def test_a_lock_covers_the_locations(stored):
     stored = studies.lock(stored, OpenStudy(stored.workspace).plan(stored.study))
     with pytest.raises(HoldoutError, match="locked"):
         set_locations(stored, ("collars.csv", COLLAR_FILE.replace(b"25;9", b"26;9")))
+
+
+def test_a_packed_study_carries_the_locations(tmp_path):
+    ASSAYS.to_csv(tmp_path / "assays.csv", index=False)
+    COLLARS.to_csv(tmp_path / "collars.csv", index=False)
+    settings = {"locations": tmp_path / "collars.csv", "features": ["rock"], "trees": 2, **ROLES, **ONE_HOLE}
+    packed = io.BytesIO()
+    bundle.pack(evaluate(tmp_path / "assays.csv", **settings), shared_workspace(), "Holes", packed)
+    (tmp_path / "collars.csv").unlink()
+    arrived = bundle.unpack(packed.getvalue(), Workspace(tmp_path / "colleague"))
+    assert open_sites(arrived.study.data).x.tolist() == [10, 0, 10, 25, 0, 25]
+
+
+def test_a_joined_table_has_its_own_form_of_all_that_a_table_offers():
+    plain, both = table_from_frame(ASSAYS), joined().table
+    offered = {name for name in (*vars(Table), *vars(plain)) if not name.startswith("_")}
+    assert offered - {*vars(type(both)), *vars(both)} == {"find", "has"}

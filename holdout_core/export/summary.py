@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_jsonable_python
 
+from holdout_core.predicting.expected import Expected
 from holdout_core.result import Result
 
 
@@ -15,7 +16,7 @@ def summary(result: Result) -> dict[str, Any]:
         "format": 1,
         "verdict": result.verdict,
         "headline": result.headline,
-        "expected": expected and {result.metric.name: expected.error, "low": expected.low, "high": expected.high},
+        "expected": expected and _expected(expected, result.metric.name),
         "findings": [
             {"code": each.code, "level": each.level, "message": each.message, "remedy": each.remedy}
             for each in result.findings
@@ -43,6 +44,16 @@ def summary(result: Result) -> dict[str, Any]:
         found["truth"] = {result.metric.name: result.true_error}
     # JSON has no NaN: an undefined number is null.
     return to_jsonable_python(found, inf_nan_mode="null", fallback=np.generic.item)
+
+
+def _expected(expected: Expected, metric: str) -> dict[str, float]:
+    return {
+        metric: expected.error,
+        "low": expected.low,
+        "high": expected.high,
+        "mae": expected.mae,
+        "bias": expected.bias,
+    }
 
 
 def summary_json(result: Result) -> str:

@@ -36,6 +36,8 @@ class Expected:
     error: float
     low: float
     high: float
+    mae: float  # NaN for classes
+    bias: float  # predicted minus true; NaN for classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +80,12 @@ def expected_error(
     if loss > 0 and len(np.unique(units_of(headline))) >= FEWEST_UNITS:
         half = log_half_width(sites, deployment, evidence.rows, evidence.loss, evidence.weight, factor)
     losses = loss * np.exp([0, -half, half])
-    return Expected(*map(float, sites.metric.of(losses)))
+    mae = bias = np.nan
+    if not sites.classes:
+        miss, weight = (headline.predicted - headline.observed)[:, 0], headline.weight * row_weight[headline.rows]
+        mae = np.average(np.abs(miss), weights=weight) * np.sqrt(loss / (np.average(miss**2, weights=weight) or 1))
+        bias = np.average(miss, weights=weight)
+    return Expected(*map(float, (*sites.metric.of(losses), mae, bias)))
 
 
 def _trained_shares(tested: Predictions) -> Floats:

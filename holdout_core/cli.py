@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -39,23 +39,60 @@ def dashboard(
         launch(port, browser, host)
 
 
+def _column(meaning: str) -> Any:
+    return typer.Option(metavar="COLUMN", help=meaning)
+
+
 @app.command()
 def init(
     table: Annotated[Path, typer.Argument(metavar="TABLE", help="A table of sites.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The study file to write.")] = Path("study.toml"),
+    target: Annotated[str | None, _column("The column to predict.")] = None,
+    x: Annotated[str | None, _column("Longitude or easting.")] = None,
+    y: Annotated[str | None, _column("Latitude or northing.")] = None,
+    crs: Annotated[str | None, typer.Option(help="Such as EPSG:27700; or km, m or ft for a local grid.")] = None,
+    site: Annotated[str | None, _column("The site ID.")] = None,
+    time: Annotated[str | None, _column("The dates.")] = None,
+    depth: Annotated[str | None, _column("The depths.")] = None,
+    feature: Annotated[list[str] | None, _column("A feature. Repeat it for each.")] = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet or layer to read.")] = None,
+    header_line: Annotated[int | None, typer.Option(min=1, help="The line with the column names.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="Such as cp1250, cp1251 or cp932.")] = None,
+    separator: Annotated[str | None, typer.Option(help='Between cells: "," ";" "|", tab or space.')] = None,
+    decimal: Annotated[str | None, typer.Option(help='The decimal mark: "." or ",".')] = None,
+    date_order: Annotated[str | None, typer.Option(help="day-first or month-first.")] = None,
+    detection_limits: Annotated[str | None, typer.Option(help="What <0.5 is: half, limit, zero or missing.")] = None,
+    keep_codes: Annotated[bool, typer.Option("--keep-codes", help="Take -9999 and the like as real.")] = False,
+    missing: Annotated[list[str] | None, typer.Option(help="A cell text to read as missing. Repeat it.")] = None,
+    text_columns: Annotated[list[str] | None, _column("A column to read as categories. Repeat it.")] = None,
 ) -> None:
-    """Write a commented study file from guesses at a table's columns."""
+    """Write a commented study file for a table. What is not given is guessed."""
     from holdout_core.basics.files import path_from, write_whole
-    from holdout_core.settings.read_options import ReadOptions
+    from holdout_core.settings import Data, validated
     from holdout_core.sites.checked import open_table
+    from holdout_core.study.given_roles import with_given_roles
     from holdout_core.study.starter import commented_study, guessed_data, left_open
 
     if out.exists():
         raise HoldoutError(f'"{out}" is there already. Move it, or name another file with --out.')
-    options = ReadOptions(sheet=sheet)
+    read = {
+        "sheet": sheet,
+        "header_line": header_line,
+        "encoding": encoding,
+        "separator": {"tab": "\t", "\\t": "\t", "space": " "}.get(separator or "", separator),
+        "decimal": decimal,
+        "date_order": date_order,
+        "detection_limits": detection_limits,
+        "keep_codes": keep_codes,
+        "missing": missing,
+        "text_columns": text_columns,
+    }
+    options = validated(Data, {"read": {key: value for key, value in read.items() if value}}).read
     opened = open_table(table, options)
     data, _ = guessed_data(opened, path_from(out.parent, table), options)
+    roles = {"target": target, "x": x, "y": y, "site": site, "time": time, "depth": depth}
+    if crs or feature or any(roles.values()):
+        data = with_given_roles(data, opened, roles, feature or (), crs)
     write_whole(out, commented_study(data).encode())
     print(f"Wrote {out}. Check its guesses, then: holdout run {out} --out results")
     for note in left_open(opened, data):

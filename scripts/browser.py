@@ -13,13 +13,29 @@ from pathlib import Path
 from typing import IO, Any
 from urllib.parse import urlsplit
 
-from playwright.sync_api import Browser, BrowserContext, Locator, Page, Route, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Locator, Page, Route, WebSocket, sync_playwright
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 ROOT = Path(__file__).parent.parent
 _FLAGS = (
     "--use-angle=swiftshader --enable-unsafe-swiftshader --disable-background-networking "
     "--disable-component-update --disable-sync --no-first-run --disable-quic"
 )
+_PATIENCE_MS = 240_000
+# Ticks are counted, not time, so that a busy browser is not taken for a still one. A running script only pauses the
+# count, since result pages rerun a fragment every few seconds for as long as they are open.
+_UNTIL_STILL = """([quiet, patience]) => new Promise((done, fail) => {
+    let ticks = 0
+    const began = Date.now()
+    const timer = setInterval(() => {
+        const app = document.querySelector("[data-testid=stApp]")
+        if (document.querySelector("[data-testid=stSkeleton], [data-testid=stProgress]")) ticks = 0
+        else if (app?.dataset.testScriptState === "notRunning") ticks += 1
+        if (ticks * 20 > quiet) done(clearInterval(timer))
+        if (Date.now() - began > patience) fail("The page never settled")
+    }, 20)
+})"""
 
 
 def free_port() -> int:
@@ -68,28 +84,49 @@ def chromium() -> Iterator[Browser]:
 
 
 @dataclass
+class Runs:
+    """Counts a page's requests to run its script, from Streamlit's messages. Reruns on a timer are left out."""
+
+    asked: int = 0
+    begun: int = 0
+    answered: int = 0
+
+    def follow(self, connection: WebSocket) -> None:
+        connection.on("framesent", self._sent)
+        connection.on("framereceived", self._received)
+
+    def _sent(self, frame: Any) -> None:
+        message = BackMsg.FromString(frame)
+        if message.HasField("rerun_script") and not message.rerun_script.is_auto_rerun:
+            self.asked += 1
+
+    def _received(self, frame: Any) -> None:
+        message = ForwardMsg.FromString(frame)
+        if message.HasField("new_session"):
+            self.begun = self.asked
+        elif message.HasField("script_finished") and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+            self.answered = self.begun
+
+
+@dataclass
 class Tab:
     page: Page
+    runs: Runs = field(default_factory=Runs)
     outside: list[str] = field(default_factory=list)  # requests for other hosts, all of which are refused
     errors: list[str] = field(default_factory=list)
 
-    def settle(self, quiet_ms: int = 500) -> None:
-        """Wait until the page's script has been still for a moment."""
-        self.page.evaluate(
-            """(quiet) => new Promise((done, fail) => {
-                // Ticks are counted, not time, so that a busy browser is not taken for a still one.
-                let ticks = 0
-                const began = Date.now()
-                const timer = setInterval(() => {
-                    const app = document.querySelector("[data-testid=stApp]")
-                    const busy = document.querySelector("[data-testid=stSkeleton], [data-testid=stProgress]")
-                    ticks = busy || app?.dataset.testScriptState !== "notRunning" ? 0 : ticks + 1
-                    if (ticks * 20 > quiet) done(clearInterval(timer))
-                    if (Date.now() - began > 240000) fail("The page never settled")
-                }, 20)
-            })""",
-            quiet_ms,
-        )
+    def settle(self, quiet_ms: int = 200) -> None:
+        """Wait until the server has answered all that the page asked for, and the answer is drawn.
+
+        Some widgets hold a change back for 150 ms and give no sign of it, so the page must also stay quiet that long.
+        """
+        deadline = time.monotonic() + _PATIENCE_MS / 1000
+        while time.monotonic() < deadline:
+            before = self.runs.asked, self.runs.answered
+            self.page.evaluate(_UNTIL_STILL, [quiet_ms, _PATIENCE_MS])
+            if before == (self.runs.asked, self.runs.asked):
+                return
+        raise TimeoutError("The server never answered")
 
     def press(self, name: str, nth: int = 0) -> None:
         self.button(name).nth(nth).click()
@@ -115,8 +152,15 @@ class Tab:
         self.settle()
 
     def upload(self, *paths: Path) -> None:
-        self.page.locator("input[type=file]").set_input_files(paths)
-        self.settle(1000)
+        asked = self.runs.asked
+        with self.page.expect_response(lambda response: response.request.method == "PUT"):
+            self.page.locator("input[type=file]").set_input_files(paths)
+        # The page asks for a run once the last file has arrived.
+        for _ in range(150):
+            self.settle()
+            if self.runs.asked > asked:
+                return
+        raise TimeoutError("The upload never finished")
 
     def spot(self, key: str, across: float, down: float) -> tuple[float, float]:
         """A place on a map, as shares of its width and height."""
@@ -161,6 +205,7 @@ def open_tab_in(context: BrowserContext, address: str) -> Tab:
         route.abort()
 
     tab.page.route(lambda url: urlsplit(url).hostname not in (urlsplit(address).hostname, "127.0.0.1", None), refuse)
+    tab.page.on("websocket", lambda connection: tab.runs.follow(connection))
     tab.page.on("pageerror", lambda error: tab.errors.append(str(error)))
     tab.page.goto(address)
     if address.startswith("http"):

@@ -1,15 +1,55 @@
 import io
 import re
+import sys
 from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 from holdout_core.basics.wording import number
 from holdout_core.views import palette
 from scripts.browser import serving
+
+# The dashboard, with each run held at its preview for as long as a file exists. A held run can be cancelled.
+HOLDING = """
+import sys, time
+from contextlib import closing
+from pathlib import Path
+from holdout_core import cli
+from holdout_core.dashboard.jobs import Job
+
+hold, run = Path(sys.argv.pop(1)), Job._run
+
+def held(work):
+    with closing(work()) as steps:
+        for step in steps:
+            yield step
+            while step.result and step.result.preview and hold.exists():
+                time.sleep(0.05)
+                yield step
+
+Job._run = lambda job, work, slots: run(job, lambda: held(work), slots)
+cli.main()
+"""
+
+
+@pytest.fixture
+def hold(tmp_path):
+    (tmp_path / "hold").touch()
+    return tmp_path / "hold"
+
+
+@pytest.fixture
+def holding_server(tmp_path, hold):
+    with serving_held(tmp_path / "home", hold) as address:
+        yield address
+
+
+def serving_held(home, hold):
+    return serving(home, (sys.executable, "-c", HOLDING, hold))
 
 
 def set_trees(tab, trees):
@@ -24,8 +64,8 @@ def shows_training_dots(tab, key):
     return (np.abs(pixels - palette.rgba(palette.ROLE["train"])[:3]).max(axis=2) < 12).sum() > 100
 
 
-def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops, tmp_path):
-    tab = new_tab(server)
+def test_upload_draw_pick_lock_reload_and_download(holding_server, hold, new_tab, shops, tmp_path):
+    tab = new_tab(holding_server)
     tab.upload(shops(seed=1, count=1400))
     assert "4,200 rows at 1,400 sites" in tab.text()
     tab.press("Next: design the test")
@@ -41,7 +81,7 @@ def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops, tmp_p
     tab.page.keyboard.press("Enter")
     tab.settle()
     tab.choose("Headline", "regions at 4 km")
-    set_trees(tab, "500")
+    set_trees(tab, "100")
     assert "RMSE" not in tab.text()
     tab.go("Compare")
     assert "No score exists until the test is locked" in tab.text()
@@ -51,6 +91,8 @@ def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops, tmp_p
     tab.button("Cancel").wait_for()
     tab.page.reload()
     tab.page.get_by_text("Preview from the first trees").wait_for()
+    hold.unlink()
+    tab.page.get_by_text("Preview from the first trees").wait_for(state="detached")
     tab.settle()
     assert "Preview" not in tab.text()
     assert re.search(r"On the same [\d,]+ rows, the RMSE is .+ with regions at 4 km", tab.text())
@@ -85,8 +127,8 @@ def test_upload_draw_pick_lock_reload_and_download(server, new_tab, shops, tmp_p
     assert all(shows_training_dots(tab, key) for key in ("editor", "widths-0"))
 
 
-def test_cancel_then_a_restart_then_unlock(tmp_path, new_tab, shops):
-    with serving(tmp_path / "home") as address:
+def test_cancel_then_a_restart_then_unlock(tmp_path, hold, new_tab, shops):
+    with serving_held(tmp_path / "home", hold) as address:
         tab = new_tab(address)
         # Floor area matters enough for the model to beat the average, which a pass needs.
         tab.upload(shops(seed=2, count=1400, area_effect=900))
@@ -94,7 +136,7 @@ def test_cancel_then_a_restart_then_unlock(tmp_path, new_tab, shops):
         tab.press("Spread evenly")
         tab.press("Place the circles")
         tab.page.keyboard.press("Escape")
-        set_trees(tab, "500")
+        set_trees(tab, "100")
         tab.button("Lock and run").click()
         tab.page.get_by_text("Preview from the first trees").wait_for()
         tab.button("Cancel").click()

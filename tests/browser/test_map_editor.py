@@ -66,11 +66,14 @@ def test_the_keyboard_does_what_the_mouse_does_across_the_date_line(server, new_
     assert list(circles(tab)) == ["A"]
 
     tab.page.get_by_test_id("stDataFrame").first.locator("canvas").first.focus()
-    for key in ("Control+Home", "End", "Enter"):
-        tab.page.keyboard.press(key)
-        tab.page.wait_for_timeout(200)
+    selected = tab.page.get_by_test_id("stDataFrame").first.locator("td[aria-selected=true]")
+    tab.page.keyboard.press("Control+Home")
+    expect(selected).to_have_count(1)
+    tab.page.keyboard.press("End")
+    expect(selected).to_have_text(list(tab.table("Radius (km)")[0].values())[-1])
+    tab.page.keyboard.press("Enter")
     tab.page.locator("#portal input").fill("0.5")
-    tab.page.wait_for_timeout(200)
+    tab.settle()
     tab.page.keyboard.press("Enter")
     tab.settle()
     assert circles(tab)["A"][2] == 0.5

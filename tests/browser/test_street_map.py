@@ -63,7 +63,7 @@ def offsets_px(tab):
         if count and all(((discs == number) & ~magenta).any() for number in numbers):
             middles = np.array(ndimage.center_of_mass(discs > 0, discs, numbers))
             return np.hypot(*(middles - ndimage.center_of_mass(~magenta, discs, numbers)).T)
-        tab.page.wait_for_timeout(100)
+        tab.page.evaluate("new Promise(requestAnimationFrame)")
     pytest.fail("No street map was drawn with a site on each disc")
 
 

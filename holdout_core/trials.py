@@ -41,7 +41,7 @@ class Trial:
 
     @property
     def can_be_reported(self) -> bool:
-        return not self.is_given or all(split in self._given for split in self.plan.splits if split.feasible)
+        return not self.is_given or self.evaluation().is_whole
 
     @property
     def evidence_splits(self) -> tuple[Split, ...]:

@@ -120,4 +120,6 @@ def errors_and_closer_looks() -> None:
 
 
 errors_and_closer_looks()
-st.page_link("pages/explain.py", label="Next: explain it to others", icon=":material/arrow_forward:")
+with st.container(horizontal=True):
+    st.page_link("pages/explain.py", label="Next: explain it to others", icon=":material/arrow_forward:")
+    st.page_link("pages/models.py", label="Or try other models on this test", icon=":material/leaderboard:")

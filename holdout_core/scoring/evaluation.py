@@ -26,6 +26,11 @@ class Evaluation:
     tunings: dict[Fold, Tuning] = field(default_factory=dict)  # for a model that chooses inside each fold
 
     @property
+    def is_whole(self) -> bool:
+        """Whether it has every split of the study, as the model that is reported must."""
+        return all(split in self.tested for split in self.plan.splits if split.feasible)
+
+    @property
     def _random(self) -> Predictions | None:
         return self.tested.get(self.plan.random) if self.plan.random else None
 

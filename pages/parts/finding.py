@@ -10,6 +10,8 @@ from pages.parts.text import callout, say
 
 
 def show_finding(result: Result) -> None:
+    if len(result.models) > 1:
+        say(f'These scores are for "{result.chosen}", the chosen one of {len(result.models)} models.', "quiet")
     words, picture = st.columns(2, gap="medium") if result.gap else (st.container(), None)
     with words, st.container(gap="xsmall"):
         say(sentences.result_sentence(result))

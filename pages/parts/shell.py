@@ -13,6 +13,7 @@ _PAGES = {
     "sites": "location_on",
     "design": "adjust",
     "compare": "compare",
+    "models": "leaderboard",
     "explain": "co_present",
     "export": "download",
 }

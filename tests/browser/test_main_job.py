@@ -95,7 +95,7 @@ def test_upload_draw_pick_lock_reload_and_download(holding_server, hold, new_tab
     tab.page.get_by_text("Preview from the first trees").wait_for(state="detached")
     tab.settle()
     assert "Preview" not in tab.text()
-    assert re.search(r"On the same [\d,]+ rows, the RMSE is .+ with regions at 4 km", tab.text())
+    assert re.search(r"On the same [\d,]+ rows, the RMSE is .+ in held-out regions, with a 4 km buffer", tab.text())
 
     by_region = tab.table("4 km")
     tab.choose("Region", "All regions")

@@ -12,24 +12,26 @@ def test_one_click_opens_a_story_whose_numbers_are_those_of_the_files(server, ne
         told[title[0]] = tab.page.locator(".say.story").inner_text()
         assert tab.page.locator(".stDeckGlJsonChart canvas, .stVegaLiteChart .marks").count()
         if title.endswith("A fair test"):
-            tab.press("0 km")
+            tab.press("0")
             told["no ring"] = tab.page.locator(".say.story").inner_text()
         if tab.button("Next").is_disabled():
             break
         tab.press("Next")
-    assert list(told) == ["1", "2", "3", "4", "no ring", "5", "6", "7"]
-    assert "simulated" in told["7"]
+    assert list(told) == ["1", "2", "3", "4", "no ring", "5", "6", "7", "8"]
+    assert "simulated" in told["8"]
+    tab.page.reload()
+    tab.page.get_by_text("8. The truth").wait_for()
 
     tab.go("Export")
     scores = pd.read_csv(tab.download("Scores by design and width"))
     summary = pd.read_json(tab.download("Summary"), typ="series")
     headline = summary["headline"]
-    assert number(scores["rmse"][0]) in told["1"]
+    assert number(headline["random_rmse"]) in told["1"]
     assert number(headline["rmse"]) in told["4"] and number(headline["random_rmse"]) in told["4"]
     no_ring = scores[(scores["design"] == headline["design"]) & (scores["buffer_km"] == 0)]
     assert number(no_ring["rmse"].item()) in told["no ring"]
-    assert number(summary["expected"]["rmse"]) in told["5"] and headline["worst_region"] in told["5"]
-    assert number(summary["truth"]["rmse"]) in told["7"]
+    assert number(summary["expected"]["rmse"]) in told["6"] and headline["worst_region"] in told["7"]
+    assert number(summary["truth"]["rmse"]) in told["8"]
 
     path = tab.download("Report").rename(tmp_path / "report.html")
     report = new_tab(path.as_uri(), offline=True).page
@@ -45,7 +47,7 @@ def test_one_click_opens_a_story_whose_numbers_are_those_of_the_files(server, ne
     }.items():
         assert lines[heading].tolist() == [number(value) for value in scores[column]]
     said = report.locator("body").inner_text()
-    assert all(told[step] in said for step in "1234567")
+    assert all(told[step] in said for step in "12345678")
     assert "Simulated data." in said
     assert report.locator("figure svg").count() >= 9
 

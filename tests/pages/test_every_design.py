@@ -104,7 +104,7 @@ def test_a_matched_design_says_what_it_lacks(stored):
     assert "Say where the model will be used" in shown(opened(study), "design")
 
 
-@pytest.mark.parametrize("page", ["design", "compare", "explain", "export"])
+@pytest.mark.parametrize("page", ["design", "compare", "models", "explain", "export"])
 def test_an_empty_page_says_what_to_do(page):
     assert "No sites are open yet" in shown(AppTest.from_file(APP, default_timeout=60).run(), page)
 
@@ -122,3 +122,23 @@ def test_export_lists_attempts_and_refuses_a_fold_file_past_its_limit(stored, mo
     assert "depth, lab" in str(app.dataframe[-1].value["Features"])
     app.selectbox[0].set_value(-1).run()
     assert "a download may have" in shown(app, "export") and not folds_are_offered()
+
+
+def test_models_are_added_in_one_click_overruled_and_removed(stored):
+    def press(label=None, key=None):
+        next(each for each in app.button if each.label == label or (key and each.key == key)).click()
+        return shown(app, "models")
+
+    stored = studies.revise(stored, lambda study: changed(study, designs={"c": {"kind": "clusters", "folds": 3}}))
+    stored = studies.revise(stored, lambda study: with_settings(study, "holdout", buffers_km=[0]))
+    studies.lock(stored, plan_study(stored.study, stored.workspace))
+    app = opened(stored)
+    assert "Only one model has been tested" in shown(app, "models")
+    assert "Use &quot;" in press("Add the usual models")
+    next(each for each in app.selectbox if each.label == "Model to use").set_value("linear")
+    assert "You chose &quot;linear&quot;" in shown(app, "models")
+    assert "for &quot;linear&quot;, the chosen one of 6" in shown(app, "compare")
+    shown(app, "models")
+    assert "Use &quot;" in press(key="remove-model-linear")
+    now = studies.load(stored.workspace, stored.id)
+    assert (len(now.study.models), now.study.model.use, bool(now.lock_id)) == (5, None, True)

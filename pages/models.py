@@ -40,8 +40,10 @@ def closer_look(result: Result) -> None:
     st.header("One model, closer")
     name = st.selectbox("Model", names, names.index(result.chosen), width=320, key=f"{stored.id}/{names}/closer")
     one = result.of_model(name)
-    say(f"{sentences.result_sentence(one)} {cause_sentence(one)} {sentences.skill_sentence(one)}")
-    show_findings(finding for finding in one.findings if finding.code == "no-skill")
+    say(f"{sentences.result_sentence(one)} {cause_sentence(one)}")
+    lacking = [finding for finding in one.findings if finding.code == "no-skill"]
+    show_findings(lacking)
+    say("" if lacking else sentences.skill_sentence(one))
     left, right = st.columns([2, 3], gap="medium")
     with left:
         camera = Camera("model errors", maps.whole_view(headline.sites))
@@ -87,7 +89,7 @@ with adding:
 with details:
     if result.feature_help:
         st.header("Which features help?")
-        say(f'For "{result.chosen}", on the headline\'s rows. {models.importance_sentence(result)}')
+        say(models.importance_sentence(result))
         show_chart(models.importance_chart(result))
     if stored.study.models:
         closer_look(result)

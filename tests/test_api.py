@@ -31,7 +31,7 @@ def test_a_split_serves_as_cv_in_scikit_learn():
     assert -scores == pytest.approx(result.region_scores.query("buffer_km == 15").mae.to_numpy())
     assert cv.get_n_splits() == 3
     with pytest.raises(HoldoutError, match="X has 59"):
-        next(cv.split(table[1:]))
+        next(cv.split(table[1:].to_numpy()))
 
 
 def test_a_width_that_loses_a_region_is_no_cv():

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from holdout_core.cost import Cost, compared_splits, cost_of_model
 from holdout_core.dashboard.editing import free_name
+from holdout_core.models.model import Model
 from holdout_core.run import check_runnable
 from holdout_core.settings import changed
 from holdout_core.study import Study
@@ -17,8 +18,13 @@ def listed_models(study: Study) -> Models:
 
 def new_among(plan: Plan, models: Models) -> Models:
     """Those that the study does not have yet, under any name."""
-    has = [model.model_dump() for model in models_of(plan).values()]
-    return {name: models[name] for name, model in models_of(plan, models).items() if model.model_dump() not in has}
+
+    def settings(model: Model) -> object:
+        # What `location` does shows in the features.
+        return model.model_dump(exclude={"location"})
+
+    has = list(map(settings, models_of(plan).values()))
+    return {name: models[name] for name, model in models_of(plan, models).items() if settings(model) not in has}
 
 
 def cost_of_adding(plan: Plan, models: Models) -> Cost:

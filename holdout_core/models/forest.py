@@ -44,7 +44,7 @@ class Forest(Model):
 
     @property
     def title(self) -> str:
-        return f"random forest ({self.engine} engine)"
+        return "random forest" if self.engine == "sklearn" else "random forest (fast engine)"
 
     @property
     def key(self) -> str:

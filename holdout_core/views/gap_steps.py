@@ -39,24 +39,30 @@ def _lost(step: GapStep) -> str:
     return "neighbours in the same region" if split.kind.holds_out == "regions" else "nearby sites"
 
 
-def cause_sentence(result: Result) -> str:
+def main_cause(result: Result) -> str:
     """Names the main cause of the gap, as surely as the ranges allow. Empty for a preview, or with no steps."""
     gap = result.gap
     if gap is None or result.preview or not math.isfinite(gap.rise):
         return ""
     if gap.rise < SAME:
         return "This test shows no gap to explain."
-    cause, largest = gap.cause, gap.largest
-    if cause is None:
-        doubt = "chance could explain it" if math.isfinite(largest.rise_range.low) else "the test is too small to tell"
-        return (
-            f"No cause is clear. The error rises most without {_lost(largest)} ({percent(largest.rise)}), but {doubt}."
-        )
-    share = gap.share_of(cause)
-    part = "Most" if share > 0.5 else "The largest part" if cause is largest else "Part"
-    said = [f"{part} of the gap comes from {_lost(cause)}."]
-    said += [_other_step(step) for step in gap.steps[1:] if step is not cause]
-    return " ".join(filter(None, said))
+    if gap.cause is None:
+        return "No cause is clear."
+    part = "Most" if gap.share_of(gap.cause) > 0.5 else "The largest part" if gap.cause is gap.largest else "Part"
+    return f"{part} of the gap comes from {_lost(gap.cause)}."
+
+
+def other_causes(result: Result) -> str:
+    """What the steps that are not the main cause add."""
+    gap = result.gap
+    if gap is None or result.preview or not gap.rise >= SAME:
+        return ""
+    said = " ".join(filter(None, (_other_step(step) for step in gap.steps[1:] if step is not gap.cause)))
+    return said if math.isfinite(gap.range.low) else f"{said} The test is too small to tell.".strip()
+
+
+def cause_sentence(result: Result) -> str:
+    return f"{main_cause(result)} {other_causes(result)}".strip()
 
 
 def _other_step(step: GapStep) -> str:

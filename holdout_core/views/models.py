@@ -160,7 +160,12 @@ def importance_chart(result: Result) -> Spec:
     series = {"held_out": "Held out", "random_rows": "Random rows"}
     table = table.rename(columns=series).melt("feature", var_name="series", value_name="rise")
     encoding = {
-        "x": amount("rise", f"Rise in the {result.metric.label} when shuffled", axis={"format": "%", "tickCount": 6}),
+        "x": amount(
+            "rise",
+            f"Rise in the {result.metric.label} when shuffled",
+            axis={"format": "%", "tickCount": 6},
+            scale={"nice": False},
+        ),
         "y": category("feature", axis={"labelLimit": 200, "labelOverlap": False}),
         "yOffset": category("series"),
         "color": coloured("series", {"Held out": palette.HEADLINE, "Random rows": palette.RANDOM}),
@@ -174,12 +179,12 @@ def importance_sentence(result: Result) -> str:
         return ""
     helps, usual = table[table["held_out"] >= 0.01], table[table["random_rows"] >= 0.05]
     said = (
-        f'On held-out rows, "{helps["feature"].iloc[0]}" helps most.'
+        f'"{result.chosen}" gains most from "{helps["feature"].iloc[0]}" when the rows are held out.'
         if len(helps)
-        else "No feature helps on held-out rows."
+        else f'No feature helps "{result.chosen}" when the rows are held out.'
     )
     if fading := usual["feature"][usual["held_out"] < usual["random_rows"] / 4].tolist():
-        said += f" {_quoted(fading)} {'helps' if len(fading) == 1 else 'help'} far less there than under random rows."
+        said += f" Random rows overstate the use of {_quoted(fading)} four times or more."
     return said
 
 

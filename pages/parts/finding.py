@@ -4,7 +4,7 @@ import streamlit as st
 
 from holdout_core.result import Result
 from holdout_core.views import sentences
-from holdout_core.views.gap_steps import cause_sentence, waterfall
+from holdout_core.views.gap_steps import main_cause, other_causes, waterfall
 from pages.parts.figures import show_chart
 from pages.parts.text import callout, say
 
@@ -15,7 +15,8 @@ def show_finding(result: Result) -> None:
     words, picture = st.columns(2, gap="medium") if result.gap else (st.container(), None)
     with words, st.container(gap="xsmall"):
         say(sentences.result_sentence(result))
-        say(cause_sentence(result), "lead strong")
+        say(main_cause(result), "lead strong")
+        say(other_causes(result))
         lacks_skill = not result.preview and any(finding.code == "no-skill" for finding in result.findings)
         if lacks_skill:
             callout("warn", sentences.skill_sentence(result))

@@ -22,7 +22,9 @@ def test_format_1_opens_with_its_lock_and_no_refit(packed, home, grown):
         shutil.copytree(FORMAT_1 / "workspace", home, dirs_exist_ok=True)
     [stored] = stored_studies(workspace)
     *_, last = run_plan(plan_study(stored.study, workspace), workspace, stored.lock_id)
-    assert grown == []
+    # Only the steps of the gap are new: the release stored none.
+    plan = last.result.plan
+    assert len(grown) == sum(len(split.folds) for split in plan.gap_splits.values() if split not in plan.splits) == 10
     assert [lock.id for lock in last.result.locks] == [stored.lock_id]
     assert last.result.headline["rmse"] == pytest.approx(4.608189639109918)
     assert [attempt.score for attempt in last.result.attempts] == [pytest.approx(4.608189639109918)]

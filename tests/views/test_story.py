@@ -124,7 +124,7 @@ def test_a_gap_from_one_region_gets_no_cause():
     table = pd.DataFrame({"x": one_row_each, "y": 0, "v": one_row_each})
     result = evaluate(table, x="x", y="y", crs="km", target="v", features=["x"], designs={"d": discs((90, 0, 25))})
     assert sentences.result_sentence(result).startswith("Random rows may flatter this model")
-    assert cause_sentence(result).endswith("the test is too small to tell.")
+    assert cause_sentence(result).endswith("The test is too small to tell.")
 
 
 def test_a_preview_gives_numbers_and_concludes_nothing():

@@ -72,9 +72,10 @@ def test_a_refused_file_is_not_kept_and_takes_no_other_tabs_file_with_it(uploade
 def test_deleting_keeps_the_locks_and_the_fits_that_another_study_uses(uploaded, home):
     first, stale = locked(uploaded()), uploaded()
     evaluate(plan_study(locked(stale).study, stale.workspace))
+    fits = sorted(home.glob("fits/*/*"))
     studies.delete(first)
     assert [each.id for each in studies.stored_studies(first.workspace)] == [stale.id]
-    assert len(list(home.glob("fits/*/*"))) == 3
+    assert sorted(home.glob("fits/*/*")) == fits != []
     studies.delete(stale)
     with pytest.raises(HoldoutError, match="deleted"):
         studies.revise_with_file(stale, "planned.csv", b"x,y\n1,2\n", deployed)

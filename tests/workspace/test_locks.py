@@ -96,8 +96,8 @@ def test_every_attempt_stays_on_record_once():
     tried = [{"features": ["a"]}, {"features": ["b"]}, {"features": ["a"]}, {"estimator": LinearRegression()}]
     results = [evaluated(**settings) for settings in tried]
     assert [(each.model, each.features, each.score) for each in results[-1].attempts] == [
-        ("random forest (sklearn engine), 3 trees", ("a",), results[0].headline["rmse"]),
-        ("random forest (sklearn engine), 3 trees", ("b",), results[1].headline["rmse"]),
+        ("random forest, 3 trees", ("a",), results[0].headline["rmse"]),
+        ("random forest, 3 trees", ("b",), results[1].headline["rmse"]),
         ("LinearRegression()", ("a", "b"), results[3].headline["rmse"]),
     ]
 

@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 from holdout_core.export import bundle
-from holdout_core.run import plan_study, run_plan
+from holdout_core.fitting.fitter import Fitter
+from holdout_core.fitting.store import RoundStore
+from holdout_core.run import check_runnable, plan_study, run_plan
 from holdout_core.workspace.home import shared_workspace
 from holdout_core.workspace.studies import stored_studies
 
@@ -21,10 +23,13 @@ def test_format_1_opens_with_its_lock_and_no_refit(packed, home, grown):
     else:
         shutil.copytree(FORMAT_1 / "workspace", home, dirs_exist_ok=True)
     [stored] = stored_studies(workspace)
-    *_, last = run_plan(plan_study(stored.study, workspace), workspace, stored.lock_id)
-    # Only the steps of the gap are new: the release stored none.
-    plan = last.result.plan
-    assert len(grown) == sum(len(split.folds) for split in plan.gap_splits.values() if split not in plan.splits) == 10
+    plan, released = plan_study(stored.study, workspace), {path.stem for path in home.glob("fits/*/*.npz")}
+    with Fitter(RoundStore(workspace.fits(stored.data_keys[-1]))) as fitter:
+        fitter.cross_validate(check_runnable(plan)["forest"].problem, plan.splits)
+    assert (grown, set(fitter.keys)) == ([], released)
+
+    # The evidence folds and the steps of the gap are fitted now, as that release made none.
+    *_, last = run_plan(plan, workspace, stored.lock_id)
     assert [lock.id for lock in last.result.locks] == [stored.lock_id]
     assert last.result.headline["rmse"] == pytest.approx(4.608189639109918)
     assert [attempt.score for attempt in last.result.attempts] == [pytest.approx(4.608189639109918)]

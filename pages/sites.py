@@ -6,9 +6,8 @@ from holdout_core.basics import wording
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.basics.finding import Finding
 from holdout_core.checks import data_findings
-from holdout_core.dashboard.editing import with_settings
-from holdout_core.reading import sheet_names
 from holdout_core.sites.checked import Sites
+from holdout_core.sites.locations import unmatched_findings
 from holdout_core.views import maps
 from holdout_core.views.plan_charts import rows_per_site_chart, target_by_chart
 from holdout_core.views.sentences import rows_at_sites
@@ -17,8 +16,10 @@ from pages.parts import opening
 from pages.parts.door import say_whose_workspace
 from pages.parts.figures import grid_cells, show_chart
 from pages.parts.map import Camera, show_map, street_map_switch
+from pages.parts.reading import ask_encodings, reading_panel
 from pages.parts.roles import column_roles
 from pages.parts.session import Controls, enter
+from pages.parts.study_files import say_what_changed, study_tools
 from pages.parts.text import callout, say, show_findings
 
 workspace, stored = enter()
@@ -63,14 +64,16 @@ def spread(sites: Sites) -> None:
 
 def open_sites(stored: Stored) -> None:
     controls, data = Controls(stored), stored.study.data
-    assert data.path
     table, sites, fault = None, None, ""
+    findings: list[Finding] = []
     try:
         table = controls.opened.table(data)
         sites = controls.opened.sites(data)
         findings = data_findings(sites, data.features)
     except HoldoutError as error:
         sites, fault = None, str(error)
+        # They may be why no row can be placed.
+        findings = unmatched_findings(table) if table else []
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Are these your sites?")
@@ -79,6 +82,7 @@ def open_sites(stored: Stored) -> None:
             st.rerun()
         if st.button("Next: design the test", type="primary", disabled=not (sites and data.target and data.features)):
             st.switch_page("pages/design.py")
+    say_what_changed(controls)
     left, right = st.columns([3, 2], gap="medium")
     with left:
         if sites:
@@ -88,26 +92,21 @@ def open_sites(stored: Stored) -> None:
             say(f"{stored.title}: {rows_at_sites(sites)}, about {wording.distance(sites.extent_km)} across. {checks}.")
             site_map(sites, findings)
         else:
-            callout("hold", fault)
+            callout("note" if table and not (data.x and data.y) else "hold", fault)
+        ask_encodings(controls, table)
     with right:
+        study_tools(controls, table)
         if controls.locked:
             say("The test is locked, so only the features can change. Unlock it on Design.", "quiet")
+        with st.container(key="question_slot"):
+            if table and not data.target:
+                callout("note", "Which column should be predicted?", "Choose it below.")
+            elif table and not data.features:
+                callout("note", "What should it be predicted from?", "Choose at least one feature.")
         if table:
             column_roles(controls, table)
-        if not (data.target and data.features):
-            callout("note", "Choose the column to predict, and at least one feature.")
-    if sites:
-        show_findings(findings)
-    with st.expander("How the file is read", expanded=not sites):
-        say(" ".join(table.how) if table else "")
-        opening.reading_options(
-            data.read,
-            lambda read: controls.edit(lambda study: with_settings(study, "data", read=read)),
-            stored.id,
-            sheet_names(data.path),
-            table.names if table else (),
-            controls.locked,
-        )
+    show_findings(finding for finding in findings if finding.code != "encoding")
+    reading_panel(controls, table, expanded=not sites)
     if sites:
         spread(sites)
     say(data.credit, "quiet")

@@ -1,19 +1,20 @@
 """Uploaded files and demos -> a stored study. A bad upload stores nothing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.basics.files import staged, write_whole
+from holdout_core.basics.wording import listed
 from holdout_core.dashboard.editing import first_designs
 from holdout_core.export import bundle
 from holdout_core.reading import file_bytes, read_table
 from holdout_core.run import plan_study
-from holdout_core.settings import changed
+from holdout_core.settings import Data, Locations, changed
 from holdout_core.settings.read_options import ReadOptions
 from holdout_core.study import Study, parse_study, paths_in, read_study, with_paths
-from holdout_core.study.starter import guessed_data
+from holdout_core.study.starter import guessed_again, guessed_data
 from holdout_core.workspace import studies
 from holdout_core.workspace.home import Workspace
 from holdout_core.workspace.studies import Stored, plain_name
@@ -30,20 +31,64 @@ def on_disk(workspace: Workspace, uploads: Mapping[str, bytes]) -> Iterator[dict
         yield paths
 
 
+@contextmanager
+def refusing(names: Iterable[str]) -> Iterator[None]:
+    """A fault says which files it refuses."""
+    try:
+        yield
+    except HoldoutError as error:
+        quoted = listed(f'"{plain_name(name)}"' for name in names)
+        raise HoldoutError(f"{quoted} could not be used. {error}") from None
+
+
+def is_study_file(name: str) -> bool:
+    return name.lower().endswith(".toml")
+
+
 def take_uploads(workspace: Workspace, uploads: Mapping[str, bytes], read: ReadOptions) -> Stored:
-    """One table; a study file with the files that it names; or a packed study."""
-    study_files = [name for name in uploads if name.lower().endswith(".toml")]
+    """One table, read as `read` says; a table and its locations; a study file with its files; or a packed study."""
+    study_files = list(filter(is_study_file, uploads))
     if len(study_files) == 1:
-        return _take_study(workspace, parse_study(uploads[study_files[0]]), uploads)
-    if len(uploads) != 1:
-        raise HoldoutError("Upload one table, one packed study, or one study.toml together with its files.")
-    [(name, content)] = uploads.items()
-    if bundle.is_bundle(content):
-        return bundle.unpack(content, workspace)
-    name = plain_name(name)
+        with refusing(study_files):
+            return _take_study(workspace, parse_study(uploads[study_files[0]]), uploads)
+    files = {Path(plain_name(name)): content for name, content in uploads.items()}
+    if study_files or len(files) != len(uploads) or len(files) not in (1, 2):
+        raise HoldoutError(
+            "Upload one table, a table and its table of locations, one packed study, "
+            "or one study.toml together with its files."
+        )
+    if len(uploads) == 1:
+        [(name, content)] = uploads.items()
+        with refusing([name]):
+            if bundle.is_bundle(content):
+                return bundle.unpack(content, workspace)
     with on_disk(workspace, uploads) as paths:
-        data, _ = guessed_data(read_table(paths[name], read), Path(name), read)
-    return studies.create(workspace, name, Study(data=data, designs=first_designs()), {Path(name): content})
+        first, *others = paths.values()
+        data = _guessed_together(first, *others) if others else _guessed_alone(first, read)
+    study = with_paths(Study(data=data, designs=first_designs()), lambda path: Path(path.name))
+    return studies.create(workspace, str(study.data.path), study, files)
+
+
+def _guessed_alone(path: Path, read: ReadOptions) -> Data:
+    with refusing([path.name]):
+        return guessed_data(read_table(path, read), path, read)[0]
+
+
+def _guessed_together(*paths: Path) -> Data:
+    """The table of locations is the one with coordinates, or if none are recognised the shorter."""
+    placed, length = {}, {}
+    for path in paths:
+        with refusing([path.name]):
+            table = read_table(path)
+            placed[path], length[path] = guessed_data(table, path, ReadOptions())[1], len(table)
+    with refusing(path.name for path in paths):
+        if all(placed.values()):
+            raise HoldoutError(
+                "Both have coordinates, so neither is clearly the table of locations. "
+                'Upload the one with the column to predict, and give the other under "Add locations".'
+            )
+        rows, locations = sorted(paths, key=lambda path: (placed[path], -length[path]))
+        return guessed_again(Data(path=rows, locations=Locations(path=locations)))
 
 
 def _take_study(workspace: Workspace, study: Study, uploads: Mapping[str, bytes]) -> Stored:

@@ -23,6 +23,7 @@ from holdout_core.workspace.coverage import covered_part, with_designs_fixed
 from holdout_core.workspace.home import Workspace
 
 _RECORD = "study.json"
+_LONGEST_TITLE = 200
 
 
 class _Record(BaseModel):
@@ -196,3 +197,27 @@ def delete(stored: Stored) -> None:
         in_use = {key for other in stored_studies(workspace) for key in other.data_keys}
         for key in set(stored.data_keys) - in_use:
             shutil.rmtree(workspace.fits(key), ignore_errors=True)
+
+
+def rename(stored: Stored, title: str) -> Stored:
+    title = " ".join(title.split())
+    if not 1 <= len(title) <= _LONGEST_TITLE:
+        raise HoldoutError(f"A study's name needs between 1 and {_LONGEST_TITLE} characters. Type another.")
+    return _amend(stored, lambda current: replace(current, title=title))
+
+
+def duplicate(stored: Stored) -> Stored:
+    """An unlocked copy with files of its own. Locks belong to the data, so those on record hold for the copy too."""
+    workspace = stored.workspace
+    with workspace.exclusive():
+        current = load(workspace, stored.id)
+        if current is None:
+            raise HoldoutError("This study has been deleted. Open another.")
+        files = {path: path.read_bytes() for path in paths_in(current.study)}
+    taken = {other.title for other in stored_studies(workspace)}
+    marks = ("copy" if number == 1 else f"copy {number}" for number in range(1, len(taken) + 2))
+    title = next(title for mark in marks if (title := f"{current.title} ({mark})") not in taken)
+    study = current.study
+    if study.holdout.reason:
+        study = changed(study, holdout=changed(study.holdout, reason=""))
+    return create(workspace, title, study, files, current.data_keys)

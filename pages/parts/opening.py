@@ -1,35 +1,42 @@
 """Opening data: an upload, a demo, or an earlier study."""
 
 from base64 import b64encode
-from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from html import escape
-from typing import Any
 
 import streamlit as st
 
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.dashboard import intake
+from holdout_core.dashboard.labels import READING_PANEL
+from holdout_core.dashboard.table_files import file_choices
 from holdout_core.demos import DEMOS
 from holdout_core.reading import SUFFIXES
-from holdout_core.settings import changed
-from holdout_core.settings.controls import Choice, Control, Number
 from holdout_core.settings.read_options import ReadOptions
 from holdout_core.views import palette
 from holdout_core.views.sketch import SKETCH_ROLES, sketches
 from holdout_core.workspace import studies
 from holdout_core.workspace.home import Workspace
 from holdout_core.workspace.studies import Stored
-from pages.parts.figures import grid_cells
+from pages.parts.reading import reading_options
 from pages.parts.session import attempt, open_studies, remember
 from pages.parts.text import callout, legend, say
-from pages.parts.widgets import show_control
+
+
+@dataclass
+class _Upload:
+    """The files that were last tried. Reading options are theirs alone."""
+
+    file_ids: list[str] = field(default_factory=list)
+    read: ReadOptions = field(default_factory=ReadOptions)
+    refused: set[str] = field(default_factory=set)
 
 
 def _show(stored: Stored, page: str = "sites") -> None:
     remember("study", stored.id)
     st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-    st.session_state.pop("upload_read", None)
+    st.session_state.pop("upload", None)
     st.session_state.pop("opening", None)
     st.switch_page(f"pages/{page}.py")
 
@@ -42,23 +49,33 @@ def uploader(workspace: Workspace) -> None:
         type=[*SUFFIXES, "toml"],
         accept_multiple_files=True,
         key=f"upload-{st.session_state.get('uploads', 0)}",
-        help="CSV, Excel, Parquet or a map file. A packed study opens too, as does a study.toml with its files.",
+        help="CSV, Excel, Parquet or a map file. If the coordinates are in a second table, give both. "
+        "A packed study opens too, as does a study.toml with its files.",
     )
+    upload = st.session_state.setdefault("upload", _Upload())
+    has_study_file = any(intake.is_study_file(file.name) for file in files)
     # A file that was refused does not stand in the way of the next, unless a study file needs them together.
-    refused = st.session_state.setdefault("refused", set())
-    if not any(file.name.lower().endswith(".toml") for file in files):
-        files = [file for file in files if file.file_id not in refused] or files[-1:]
+    if not has_study_file:
+        untried = [file for file in files if file.file_id not in upload.refused]
+        files = untried or [file for file in files if file.file_id in upload.file_ids] or files[-1:]
+    file_ids = [file.file_id for file in files]
+    if file_ids != upload.file_ids:
+        upload.file_ids, upload.read = file_ids, ReadOptions()
     if not files:
         return
-    read = st.session_state.get("upload_read", ReadOptions())
+    contents = {file.name: file.getvalue() for file in files}
     try:
         with st.spinner("Reading"):
-            stored = intake.take_uploads(workspace, {file.name: file.getvalue() for file in files}, read)
+            stored = intake.take_uploads(workspace, contents, upload.read)
     except HoldoutError as error:
-        refused.update(file.file_id for file in files if len(files) == 1)
-        callout("hold", str(error))
-        with st.expander("How the file is read"):
-            reading_options(read, partial(st.session_state.__setitem__, "upload_read"), "upload")
+        upload.refused.update(file_ids)
+        # A study file is mended by its keys.
+        callout("hold", str(error), as_written=has_study_file)
+        if len(files) == 1 and not has_study_file:
+            with intake.on_disk(workspace, contents) as paths:
+                choices = file_choices(*paths.values())
+            with st.expander(READING_PANEL, expanded=bool(choices.encodings)):
+                reading_options(upload.read, partial(setattr, upload, "read"), "upload", choices)
     else:
         _show(stored)
 
@@ -96,6 +113,8 @@ def demos(workspace: Workspace) -> None:
 def _delete(stored: Stored) -> None:
     open_studies().close(stored.workspace, stored.id)
     studies.delete(stored)
+    if st.session_state.get("kept_study") == stored.id:
+        remember("study", "")
     st.toast("The study was deleted.")
 
 
@@ -120,38 +139,3 @@ def earlier_studies(workspace: Workspace) -> None:
             st.button(
                 "Delete this study", type="primary", key=f"sure-{chosen.id}", on_click=attempt, args=(_delete, chosen)
             )
-
-
-def reading_options(
-    read: ReadOptions,
-    keep: Callable[[ReadOptions], object],
-    key: str,
-    sheets: Sequence[str] = (),
-    columns: Sequence[str] = (),
-    disabled: bool = False,
-) -> None:
-    """What is left empty is worked out from the file."""
-    found = "From the file"
-    separators = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
-    marks = {".": "Point: 1,234 is over a thousand", ",": "Comma: 1,234 is about one"}
-    orders = {"day-first": "Day first: 03/04 is 3 April", "month-first": "Month first: 03/04 is 4 March"}
-    limits = {"half": "Half the limit", "limit": "The limit", "zero": "Zero", "missing": "Missing"}
-    controls = [
-        Choice("sheet", "Sheet or layer", sheets, open=True, blank=found),
-        Number("header_line", "Line with the column names", 1, blank=found),
-        Control("encoding", "Encoding", blank=found),
-        Choice("separator", "Separator", separators, blank=found),
-        Choice("decimal", "Decimal mark", marks, blank=found),
-        Choice("date_order", "Dates", orders, blank=found),
-        Choice("detection_limits", "A cell such as <0.5 is", limits),
-        Choice("missing", "More words that mean missing", (), several=True, open=True, blank="Type one"),
-        Choice("text_columns", "Columns to read as labels", columns, several=True, open=True, blank="Choose columns"),
-        Control("keep_codes", "Take codes such as -9999 as real numbers"),
-    ]
-
-    def change(**settings: Any) -> None:
-        attempt(lambda: keep(changed(read, **settings)))
-
-    for control, cell in zip(controls, grid_cells(len(controls), 3), strict=False):
-        with cell:
-            show_control(control, read, change, f"{key}/read", disabled)

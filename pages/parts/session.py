@@ -8,6 +8,7 @@ import streamlit as st
 
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.dashboard.editing import with_settings
+from holdout_core.dashboard.labels import in_page_words
 from holdout_core.dashboard.open_studies import OpenStudies, OpenStudy
 from holdout_core.settings.controls import Control
 from holdout_core.study import Study
@@ -42,6 +43,10 @@ def enter() -> tuple[Workspace, Stored | None]:
         stored = studies.load(workspace, study_id)
     except HoldoutError as error:
         stored, st.session_state["refusal"] = None, str(error)
+    else:
+        if study_id and not stored:
+            why = "It was deleted, it expired with a visitor's workspace, or it is in another browser's workspace."
+            callout("warn", "The study at this address is not here.", why)
     if stored:
         remember("study", stored.id)
     # Always there, so that a message does not shift the page's elements and remount its maps.
@@ -53,7 +58,7 @@ def enter() -> tuple[Workspace, Stored | None]:
 
 def nothing_yet(title: str, why: str, page: str, link: str) -> NoReturn:
     st.title(title)
-    say(why)
+    say(in_page_words(why))
     st.page_link(f"pages/{page}.py", label=link, icon=":material/arrow_forward:")
     st.stop()
 

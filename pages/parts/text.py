@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from holdout_core.basics.finding import Finding
+from holdout_core.dashboard.labels import in_page_words
 
 _LEVELS = {"hold": "Hold", "warn": "Warning", "note": "Note"}
 
@@ -17,8 +18,10 @@ def say(text: str, style: str = "body") -> None:
         st.html(f'<p class="say {style}">{escape(text)}</p>')
 
 
-def callout(level: str, text: str, more: str = "") -> None:
-    """`level` is hold, warn, note or pass."""
+def callout(level: str, text: str, more: str = "", as_written: bool = False) -> None:
+    """`level` is hold, warn, note or pass. Settings go by the pages' labels, unless the text is wanted `as_written`."""
+    if not as_written:
+        text, more = in_page_words(text), in_page_words(more)
     role = "alert" if "hold" in level else "status"
     st.html(
         f'<div class="callout {level}" role="{role}">{escape(text)} <span class="quiet">{escape(more)}</span></div>'

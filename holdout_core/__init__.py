@@ -7,9 +7,21 @@ from holdout_core.basics.errors import HoldoutError
 from holdout_core.version import __version__
 
 if TYPE_CHECKING:
-    from holdout_core.api import Plan, Result, Split, buffered_region_split, evaluate, plan_folds, write_results
+    from holdout_core.api import (
+        Forecast,
+        Plan,
+        Result,
+        Split,
+        buffered_region_split,
+        evaluate,
+        plan_folds,
+        predict,
+        write_predictions,
+        write_results,
+    )
 
 __all__ = [
+    "Forecast",
     "HoldoutError",
     "Plan",
     "Result",
@@ -18,6 +30,8 @@ __all__ = [
     "buffered_region_split",
     "evaluate",
     "plan_folds",
+    "predict",
+    "write_predictions",
     "write_results",
 ]
 

@@ -13,28 +13,43 @@ from holdout_core.basics.errors import HoldoutError, did_you_mean
 from holdout_core.designs.fold import Split
 from holdout_core.designs.roles import BUFFER, TEST, TRAIN
 from holdout_core.export.folder import write_results
+from holdout_core.export.predictions import write_predictions
 from holdout_core.models.model import Model
 from holdout_core.models.own import OwnModel
+from holdout_core.predicting.forecast import Forecast
 from holdout_core.reading import table_from_frame
 from holdout_core.result import Result
-from holdout_core.run import plan_study, run_plan
+from holdout_core.run import finished, plan_study, predict_at, run_plan
 from holdout_core.settings import Data, Holdout, ModelSettings, Section, changed, validated
 from holdout_core.sites.checked import check_sites, open_data, open_table
-from holdout_core.sites.deployment import at_planned_sites
+from holdout_core.sites.deployment import at_planned_sites, from_files, raster_in
 from holdout_core.study import Study, read_study, with_paths
+from holdout_core.study.elsewhere import settings_for
 from holdout_core.study.plan import Plan, make_plan
 from holdout_core.workspace.home import shared_workspace
 
-__all__ = ["Plan", "Result", "Split", "buffered_region_split", "evaluate", "plan_folds", "write_results"]
+__all__ = [
+    "Forecast",
+    "Plan",
+    "Result",
+    "Split",
+    "buffered_region_split",
+    "evaluate",
+    "plan_folds",
+    "predict",
+    "write_predictions",
+    "write_results",
+]
 
 Id = TypeVar("Id")
 Source: TypeAlias = pd.DataFrame | str | PathLike[str]
+Rasters: TypeAlias = Sequence[str | PathLike[str]]
 
 
 def plan_folds(
     source: Source,
     *,
-    deployment: Source | Mapping[str, Any] | None = None,
+    deployment: Source | Rasters | Mapping[str, Any] | None = None,
     locations: Source | Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> Plan:
@@ -44,8 +59,9 @@ def plan_folds(
     ----------
     source : DataFrame, str or Path
         A table of sites, or a study file (.toml), which holds its own settings.
-    deployment : DataFrame, str, Path or dict, optional
-        Where the model will be used: planned sites, a file of them or of polygons, or the keys of [deployment].
+    deployment : DataFrame, str, Path, list or dict, optional
+        Where the model will be used: planned sites, a file of them or of polygons, a GeoTIFF or a list of
+        one-band ones, or the keys of [deployment].
     locations : DataFrame, str, Path or dict, optional
         A second table with a row for each site, joined on the column `site`; or the keys of [data.locations].
         Its columns can be the coordinates and features.
@@ -95,7 +111,7 @@ def plan_folds(
     given = _in_sections(settings)
     if not isinstance(source, pd.DataFrame):
         given["data"]["path"] = source
-    if isinstance(deployment, str | PathLike):
+    if isinstance(deployment, str | PathLike | list | tuple):
         given["deployment"] = {"path": deployment}
     elif isinstance(deployment, Mapping):
         given["deployment"] = dict(deployment)
@@ -107,7 +123,7 @@ def plan_folds(
     is_frame = isinstance(source, pd.DataFrame)
     table = table_from_frame(source, study.data.read) if is_frame else open_table(study.data.path, study.data.read)
     located = table_from_frame(locations) if isinstance(locations, pd.DataFrame) else None
-    sites = check_sites(open_data(study.data, table, located), study.data)
+    sites = check_sites(open_data(study.data, table, located, raster_in(study.deployment)), study.data)
     if isinstance(source, pd.DataFrame) and len(source) == len(sites):
         sites = replace(sites, index=source.index)
     planned = at_planned_sites(table_from_frame(deployment), sites) if isinstance(deployment, pd.DataFrame) else None
@@ -185,6 +201,51 @@ def _own_models(plan: Plan, models: Mapping[str, Any], raw_columns: bool | None)
         name: kinds[name.strip()] if name in tables else OwnModel(given=model, raw_columns=raw_columns)
         for name, model in models.items()
     }
+
+
+def predict(model: Result | Plan, source: Source | Rasters, *, sheet: str | None = None) -> Forecast:
+    """Predict at any planned sites or across a raster, with the error to expect there. No lock is made or changed.
+
+    Parameters
+    ----------
+    model : Result or Plan
+        A result predicts with its chosen model, which may be your own estimator. A plan predicts with its study's.
+    source : DataFrame, str, Path or list
+        Planned sites with coordinates and every feature; a GeoTIFF whose bands are named after the features; or a
+        list of one-band GeoTIFFs named after them.
+    sheet : str, optional
+        The sheet or layer to read.
+
+    Returns
+    -------
+    Forecast
+        Its `table` has a line for each planned row. For a raster that is a sample of the cells, and
+        `write_predictions` writes them all.
+
+    Raises
+    ------
+    HoldoutError
+        If `source` lacks a feature, or the chosen model's predictions were made elsewhere.
+
+    Examples
+    --------
+    >>> sites = pd.DataFrame({"x": range(30), "y": 0, "size": [1, 2, 3] * 10, "sales": [10, 20, 30] * 10})
+    >>> plan = plan_folds(sites, x="x", y="y", crs="km", target="sales", features=["size"], trees=5)
+    >>> predict(plan, pd.DataFrame({"x": [4.5, 9.5], "y": 1, "size": [3, 1]})).table["predicted"].tolist()
+    [30.0, 10.0]
+    """
+    if not isinstance(model, Result | Plan):
+        raise HoldoutError("predict takes what evaluate or plan_folds returned, and then where to predict.")
+    plan = model.plan if isinstance(model, Result) else model
+    if isinstance(source, pd.DataFrame):
+        deployment = at_planned_sites(table_from_frame(source), plan.sites)
+    else:
+        paths = [source] if isinstance(source, str | PathLike) else source
+        deployment = from_files(settings_for(plan.study, [Path(path) for path in paths], sheet), plan.sites)
+    if isinstance(model, Plan):
+        return finished(predict_at(plan, deployment, shared_workspace()))
+    chosen = {model.chosen: model.evaluation.problem.model}
+    return finished(predict_at(plan, deployment, shared_workspace(), chosen, model.chosen))
 
 
 def buffered_region_split(

@@ -127,12 +127,13 @@ def _announce(plan: "Plan", fold_file: str) -> None:
 
 def _print_written(names: list[str], out: Path) -> None:
     from holdout_core.basics.wording import listed
-    from holdout_core.export.folder import SPARE_TABLE_NAME
+    from holdout_core.export.folder import PLANNED_RASTER, SPARE_TABLE_NAME
 
     if SPARE_TABLE_NAME in names:
         print(f"Your own table.csv is left as it is. `row` counts the lines of {SPARE_TABLE_NAME}.")
-    what = "the tables, summary.json and report.html" if "summary.json" in names else listed(names)
-    print(f"Wrote {what} in {out}")
+    if "summary.json" in names:
+        names = ["the tables", *{PLANNED_RASTER}.intersection(names), "summary.json", "report.html"]
+    print(f"Wrote {listed(names)} in {out}")
 
 
 @app.command()
@@ -152,9 +153,10 @@ def run(
 
 def _write(result: "Result", out: Path, study: Path | None, fold_file: str) -> None:
     from holdout_core.export.folder import write_results
-    from holdout_core.views.terminal import print_result
+    from holdout_core.views.terminal import print_result, raster_progress_bar
 
-    written = write_results(result, out, study, fold_file=fold_file)
+    with raster_progress_bar() as show:
+        written = write_results(result, out, study, fold_file=fold_file, on_progress=show)
     print_result(result)
     _print_written(written, out)
 
@@ -176,6 +178,40 @@ def _fit(study: Path, out: Path | None = None, scheduler: str | None = None, fol
     check_runnable(plan)
     print(f"Headline: {plan.headline.label}. {cost_sentence(cost_of(plan))}")
     return with_progress_bar(run_plan(plan, workspace, scheduler=scheduler))
+
+
+@app.command()
+def predict(
+    study: StudyFile,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Planned sites, or one or more GeoTIFFs.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .csv, .gpkg or .tif to write.")],
+    sheet: Annotated[str | None, typer.Option(help="The sheet or layer to read.")] = None,
+) -> None:
+    """Predict at planned sites or across a raster, and print the error to expect there. No lock is changed."""
+    from holdout_core.checks import data_findings
+    from holdout_core.export.predictions import check_output, write_predictions
+    from holdout_core.run import check_bands_were_read, finished, plan_study, predict_at
+    from holdout_core.sites.checked import open_sites
+    from holdout_core.sites.deployment import from_files, raster_in
+    from holdout_core.study import paths_in, read_study
+    from holdout_core.study.elsewhere import settings_for
+    from holdout_core.views.terminal import print_findings, print_forecast, progress_bar, raster_progress_bar
+    from holdout_core.workspace.home import shared_workspace
+
+    settings, workspace = read_study(study), shared_workspace()
+    where = settings_for(settings, files, sheet)
+    sites = open_sites(settings.data, raster_in(settings.deployment) or raster_in(where))
+    deployment = from_files(where, sites)
+    check_output(out, sites, deployment, [study, *paths_in(settings)])
+    check_bands_were_read(settings, sites, deployment)
+    plan = plan_study(settings, workspace, sites)
+    with progress_bar() as show:
+        forecast = finished(predict_at(plan, deployment, workspace), show)
+    with raster_progress_bar() as on_progress:
+        write_predictions(forecast, out, on_progress=on_progress)
+    print_findings(finding for finding in data_findings(sites, plan.study.data.features) if finding.level != "note")
+    print_forecast(forecast)
+    print(f"Wrote {out}")
 
 
 @app.command()

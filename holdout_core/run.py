@@ -1,6 +1,6 @@
 """The one path: study -> lock -> folds -> predictions -> results."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -21,7 +21,7 @@ from holdout_core.scoring.comparison import Comparison, compare
 from holdout_core.scoring.evaluation import Evaluation
 from holdout_core.settings import changed
 from holdout_core.sites.checked import Sites, open_sites
-from holdout_core.sites.deployment import Deployment, place_deployment
+from holdout_core.sites.deployment import Deployment, place_deployment, raster_in
 from holdout_core.study import Study
 from holdout_core.study.candidates import Models, default_among, models_of
 from holdout_core.study.plan import Plan, make_plan
@@ -48,14 +48,25 @@ def plan_study(
     study: Study, workspace: Workspace, sites: Sites | None = None, deployment: Deployment | None = None
 ) -> Plan:
     """A study's folds. Sites and a deployment that are given stand in for its files."""
-    sites = sites or open_sites(study.data)
+    sites = sites or open_sites(study.data, raster_in(study.deployment))
     deployment = deployment or place_deployment(study.deployment, sites)
+    if deployment:
+        check_bands_were_read(study, sites, deployment)
     earlier = locks.history(workspace, data_key(sites))
     inherited = left_to_lock(study, earlier[-1], deployment is not None) if earlier else {}
     designs = with_given_as_locked(inherited.get("designs", study.designs), earlier, sites)
     holdout = changed(study.holdout, **{key: value for key, value in inherited.items() if key != "designs"})
     plan = make_plan(changed(study, holdout=holdout, designs=designs), sites, deployment)
     return replace(plan, inherited=tuple(inherited))
+
+
+def check_bands_were_read(study: Study, sites: Sites, deployment: Deployment) -> None:
+    unread = [name for name in study.data.features if deployment.has(name) and not sites.table.has(name)]
+    if unread and deployment.raster:
+        raise HoldoutError(
+            f"The table lacks {listed(unread, 20)}, and the raster has no such data at any site. Check the CRS of "
+            "both, or add the columns to the table."
+        )
 
 
 def check_runnable(plan: Plan, models: Models | None = None) -> dict[str, Trial]:
@@ -170,6 +181,7 @@ def predict_at(
     """
     trials = check_runnable(plan, models)
     chosen = chosen or _overruled(plan, models)
+    _check_gives_features(deployment, [trials[chosen]] if chosen else list(trials.values()))
     with Fitter(RoundStore(workspace.fits(data_key(plan.sites)))) as fitter:
         if not chosen and len(trials) > 1:
             means = []
@@ -182,15 +194,36 @@ def predict_at(
         trial = Trial(plan, model, deployment)
         if trial.is_given:
             raise HoldoutError(f"The chosen model is the {model.title}, which cannot predict here. Use another.")
-        if lacking := [name for name in trial.problem.features.names if not deployment.has(name)]:
-            raise HoldoutError(
-                f"The planned sites lack {listed(lacking, 20)}, which the model needs. Add those columns."
-            )
+        _check_gives_features(deployment, [trial])
         final = yield from _steps(trial.final_fit(fitter), _TUNING)
         forecast = yield from _steps(forecast_of(trial, final, fitter), _PREDICTING)
     if forecast is None:
         raise HoldoutError("No site can be held out, so the predictions cannot be tested. Add sites.")
     return forecast
+
+
+def _check_gives_features(deployment: Deployment, trials: list[Trial]) -> None:
+    """Raise unless one of these models, at least, has all its features there."""
+    if deployment.table is None:
+        raise HoldoutError("An area has no rows to predict at. Give a table of planned sites, or a raster.")
+    needed = [trial.problem.features.names for trial in trials if not trial.is_given]
+    lacking = min(([name for name in names if not deployment.has(name)] for names in needed), key=len, default=[])
+    if lacking and deployment.raster:
+        raise HoldoutError(
+            f"The raster lacks {listed(lacking, 20)}, which the model needs. Its bands are "
+            f"{listed(deployment.raster.names, 20)}. Name each band, or each one-band file, after its feature."
+        )
+    if lacking:
+        raise HoldoutError(f"The planned sites lack {listed(lacking, 20)}, which the model needs. Add those columns.")
+
+
+def finished(steps: Generator[Step, None, Done], on_step: Callable[[Step], object] = lambda step: None) -> Done:
+    """Take every step, and give what the work gives."""
+    try:
+        while True:
+            on_step(next(steps))
+    except StopIteration as end:
+        return end.value
 
 
 def _steps(work: Generator[Progress, None, Done], doing: str) -> Generator[Step, None, Done]:

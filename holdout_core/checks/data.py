@@ -21,6 +21,7 @@ def _from_reading(code: str, level: Level, title: str) -> Check:
 
 unused_rows = _from_reading("unused-rows", "note", "Every row can be used")
 unmatched_sites = _from_reading("unmatched-site", "note", "Every site ID has its location")
+off_raster = _from_reading("off-raster", "warn", "The raster has data at every site")
 outside_crs = _from_reading("coordinate-quality", "warn", "The coordinates fit their CRS")
 below_detection = _from_reading("below-detection", "note", "No cell is below a detection limit")
 encoding = _from_reading("encoding", "note", "The encoding of the text is known")

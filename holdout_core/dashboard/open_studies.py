@@ -1,6 +1,7 @@
 """The one cache of the dashboard: the studies in use, with all that has been worked out from them."""
 
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,10 +11,10 @@ from holdout_core.basics.kept import kept
 from holdout_core.dashboard.jobs import Job, Jobs
 from holdout_core.reading import Table
 from holdout_core.run import plan_study, run_plan
-from holdout_core.settings import Data, DeploymentSettings
+from holdout_core.settings import Data, DeploymentSettings, changed
 from holdout_core.settings.read_options import ReadOptions
 from holdout_core.sites.checked import Sites, check_sites, open_data, open_table
-from holdout_core.sites.deployment import Deployment, place_deployment
+from holdout_core.sites.deployment import Deployment, place_deployment, raster_in
 from holdout_core.study import Study
 from holdout_core.study.plan import Plan
 from holdout_core.workspace import locks
@@ -32,9 +33,16 @@ class OpenStudy:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self.bytes = workspace, _STUDY_BYTES
         self._latest: tuple[object, Plan] | None = None
+        # The stored study's, if it is a raster. Its bands join the table.
+        self.raster: DeploymentSettings | None = None
 
     def table(self, data: Data) -> Table:
-        """With its locations; or without while they cannot be joined, so that the site ID can be chosen."""
+        """With its locations; or without while they cannot be joined, so that the site ID can be chosen.
+
+        Likewise with the raster's bands, once the coordinates are chosen.
+        """
+        with suppress(HoldoutError):
+            return self._with_bands(data, self.raster)
         try:
             return self._joined(data)
         except HoldoutError:
@@ -44,13 +52,13 @@ class OpenStudy:
 
     def sites(self, data: Data) -> Sites:
         """The same sites, and so the same folds, whatever the features."""
-        return self._sites(data.model_copy(update={"features": ()}))
+        return self._sites(_without_features(data), self.raster)
 
     def deployment(self, study: Study) -> Deployment | None:
-        return self._deployment(study.deployment, self.sites(study.data))
+        return self._deployment(study.deployment, self._sites_of(study))
 
     def plan(self, study: Study) -> Plan:
-        sites = self.sites(study.data)
+        sites = self._sites_of(study)
         # What a study leaves out comes from the latest lock.
         key = study.model_dump_json(exclude_unset=True), len(locks.history(self._workspace, data_key(sites)))
         latest = self._latest
@@ -65,19 +73,43 @@ class OpenStudy:
         return table
 
     def _joined(self, data: Data) -> Table:
-        return self._join(Data(path=data.path, read=data.read, site=data.site, locations=data.locations))
+        return self._join(_files_of(data))
 
     @kept()
     def _join(self, files: Data) -> Table:
         return open_data(files, self._table(files.path, files.read))
 
+    def _with_bands(self, data: Data, raster: DeploymentSettings | None) -> Table:
+        if raster is None:
+            return self._joined(data)
+        return self._read_bands(changed(_files_of(data), x=data.x, y=data.y, crs=data.crs), raster)
+
     @kept()
-    def _sites(self, data: Data) -> Sites:
-        return check_sites(self._joined(data), data)
+    def _read_bands(self, placed: Data, raster: DeploymentSettings) -> Table:
+        return open_data(placed, self._table(placed.path, placed.read), raster=raster_in(raster))
+
+    def _sites_of(self, study: Study) -> Sites:
+        return self._sites(_without_features(study.data), _raster_of(study))
+
+    @kept()
+    def _sites(self, data: Data, raster: DeploymentSettings | None) -> Sites:
+        return check_sites(self._with_bands(data, raster), data)
 
     @kept()
     def _deployment(self, settings: DeploymentSettings | None, sites: Sites) -> Deployment | None:
         return place_deployment(settings, sites)
+
+
+def _files_of(data: Data) -> Data:
+    return Data(path=data.path, read=data.read, site=data.site, locations=data.locations)
+
+
+def _without_features(data: Data) -> Data:
+    return data.model_copy(update={"features": ()})
+
+
+def _raster_of(study: Study) -> DeploymentSettings | None:
+    return study.deployment if study.deployment and study.deployment.is_raster else None
 
 
 class OpenStudies:
@@ -92,6 +124,7 @@ class OpenStudies:
         key = stored.workspace, stored.id
         with self._guard:
             opened = self._open[key] = self._open.pop(key, OpenStudy(stored.workspace))
+            opened.raster = _raster_of(stored.study)
             for old in list(self._open)[:-1]:
                 if sum(each.bytes for each in self._open.values()) > MOST_BYTES and not self.jobs.is_running(*old):
                     self.close(*old)

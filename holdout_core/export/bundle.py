@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.basics.files import write_whole
 from holdout_core.basics.limits import MAX_BUNDLE_BYTES, MAX_FILE_BYTES
-from holdout_core.export.folder import result_files
+from holdout_core.export.folder import PLANNED_RASTER, PLANNED_TABLE, result_files
 from holdout_core.fitting.store import RoundStore
 from holdout_core.reading import file_bytes, refusals
 from holdout_core.result import Result
@@ -23,8 +23,8 @@ from holdout_core.workspace import locks, studies
 from holdout_core.workspace.home import Workspace
 
 _MANIFEST = "spatial-holdout.json"
-# The files with a line per row are left out: they are large, and the rest remakes them with no refit.
-_LEFT_OUT = ("table.csv", "folds.csv", "predictions.csv", "deployment_predictions.csv")
+# The files with an entry per row or cell are left out: they are large, and the rest remakes them with no refit.
+_LEFT_OUT = ("table.csv", "folds.csv", "predictions.csv", PLANNED_TABLE, PLANNED_RASTER)
 
 
 class _Manifest(BaseModel):

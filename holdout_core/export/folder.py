@@ -12,7 +12,9 @@ from holdout_core.basics.errors import HoldoutError
 from holdout_core.basics.files import check_writable, path_from, staged
 from holdout_core.designs.fold import Split
 from holdout_core.export.fold_file import splits_to_write
+from holdout_core.export.geotiff import OnProgress
 from holdout_core.export.ownership import CLASS_FILES, FOLD_FILES, SCORE_FILES, STUDY_MARK, Contents, contents_of
+from holdout_core.export.predictions import Writer, prediction_writers
 from holdout_core.export.replacing import digest, replace_files, settled, was_written_to
 from holdout_core.export.snippets import python_snippet, r_snippet
 from holdout_core.export.summary import summary_json
@@ -22,8 +24,8 @@ from holdout_core.study import Study, study_toml, with_paths
 from holdout_core.study.plan import Plan
 from holdout_core.views.report import report_html
 
-Writer = Callable[[IO[bytes]], object]
-_MODEL_FILES = ("model_scores.csv", "tunings.csv", "importances.csv", "deployment_predictions.csv")
+PLANNED_TABLE, PLANNED_RASTER = "deployment_predictions.csv", "deployment_predictions.tif"
+_MODEL_FILES = ("model_scores.csv", "tunings.csv", "importances.csv", PLANNED_TABLE, PLANNED_RASTER)
 _OTHER_FILES = ("table.csv", "gap_steps.csv", "summary.json", "report.html", "study.toml")
 FILES_OF_RUN = (*FOLD_FILES, *SCORE_FILES, *CLASS_FILES, *_MODEL_FILES, *_OTHER_FILES)
 # What table.csv is called in a folder where a file of the user's has that name.
@@ -34,13 +36,21 @@ def csv_writer(make: Callable[[], Pieces]) -> Writer:
     return lambda file: write_csv(make(), file)
 
 
-def result_files(result: Result, move: Callable[[Path], Path]) -> dict[str, Writer]:
+def result_files(
+    result: Result, move: Callable[[Path], Path], on_progress: OnProgress | None = None
+) -> dict[str, Writer]:
     """Each file's name, and what writes it. `move` gives each input's path as study.toml will have it."""
 
     def study_file() -> str:
         return STUDY_MARK + "\n" + study_toml(with_paths(result.plan.study, move))
 
-    return {name: csv_writer(make) for name, make in result_tables(result).items()} | {
+    files = {name: csv_writer(make) for name, make in result_tables(result).items()}
+    forecast = result.forecast
+    if forecast and forecast.planned and forecast.deployment.raster:
+        # The table would hold only a sample of the cells.
+        del files[PLANNED_TABLE]
+        files[PLANNED_RASTER] = prediction_writers(forecast, on_progress)[".tif"]
+    return files | {
         "study.toml": lambda file: file.write(study_file().encode()),
         "report.html": lambda file: file.write(report_html(result).encode()),
         "summary.json": lambda file: file.write(summary_json(result).encode()),
@@ -118,7 +128,12 @@ def write_folds(plan: Plan, folder: Path, source: Path | None = None, *, fold_fi
 
 
 def write_results(
-    result: Result, folder: str | Path, source: Path | None = None, *, fold_file: str = "all"
+    result: Result,
+    folder: str | Path,
+    source: Path | None = None,
+    *,
+    fold_file: str = "all",
+    on_progress: OnProgress | None = None,
 ) -> list[str]:
     """Write every file of a result, in place of all earlier output in the folder.
 
@@ -132,6 +147,8 @@ def write_results(
         The study file that was run, which is never replaced.
     fold_file : {"all", "headline", "none"}
         The designs and widths that folds.csv holds. With "none" it is not written.
+    on_progress : callable, optional
+        If the deployment is a raster, it is called after each window with the share of the cells that is done.
 
     Returns
     -------
@@ -149,4 +166,5 @@ def write_results(
     >>> write_results(evaluate("study.toml"), "results")  # doctest: +SKIP
     """
     folder = Path(folder)
-    return _write(result_files(result, partial(path_from, folder)), result.plan, folder, source, fold_file)
+    files = result_files(result, partial(path_from, folder), on_progress)
+    return _write(files, result.plan, folder, source, fold_file)

@@ -1,14 +1,16 @@
 """The tables [data], [deployment], [holdout] and [model]."""
 
 from datetime import date
-from typing import Annotated, ClassVar, Literal
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, ValidationError, ValidatorFunctionWrapHandler, field_validator
 
 from holdout_core.basics.limits import MAX_TREES
 from holdout_core.settings.read_options import ReadOptions
 from holdout_core.settings.section import Corners, File, Length, Name, Names, Section, Width, Widths
 
+RASTER_SUFFIXES = (".tif", ".tiff")
 NameOrBlank = Annotated[str, StringConstraints(strip_whitespace=True)]
 
 
@@ -42,15 +44,38 @@ class Data(Section):
 
 
 class DeploymentSettings(Section):
-    """Where the model will be used: a file of points or polygons, a drawn area, or a statement."""
+    """Where the model will be used: a file of points or polygons, rasters, a drawn area, or a statement."""
 
-    path: File | None = None
+    path: File | tuple[File, ...] | None = None
     area: Corners | None = None
     distance_km: Length | None = None
     among_sites: bool = False
     truth: Name | None = None
     read: ReadOptions = ReadOptions()
     one_of: ClassVar = [("path", "area", "distance_km", "among_sites")]
+
+    @field_validator("path", mode="wrap")
+    @classmethod
+    def _one_file_or_rasters(cls, given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            path = validate(given)
+        except ValidationError:
+            raise ValueError("give the name of a file, or a list of GeoTIFFs") from None
+        if not isinstance(path, tuple):
+            return path
+        if len(path) == 1:
+            return path[0]
+        if not path or any(each.suffix.lower() not in RASTER_SUFFIXES for each in path):
+            raise ValueError("a list of files is for GeoTIFFs alone, which end in .tif")
+        return path
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return (self.path,) if isinstance(self.path, Path) else self.path or ()
+
+    @property
+    def is_raster(self) -> bool:
+        return any(path.suffix.lower() in RASTER_SUFFIXES for path in self.paths)
 
 
 class Headline(Section):

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,8 @@ from holdout_core.basics.limits import MAX_CLASSES
 from holdout_core.basics.wording import count, listed, round_number
 from holdout_core.reading import Table, read_table
 from holdout_core.reading.joined import in_locations
+from holdout_core.reading.raster import Raster
+from holdout_core.reading.raster_table import WithBands
 from holdout_core.reading.table import PADDED_CODE
 from holdout_core.settings import Data, Locations
 from holdout_core.settings.read_options import ReadOptions
@@ -23,6 +26,7 @@ from holdout_core.sites.ground import Ground
 from holdout_core.sites.guess import guess_task
 from holdout_core.sites.locations import join_locations, unmatched_findings
 from holdout_core.sites.metric import Metric, as_predicted, metric_for
+from holdout_core.sites.raster_cells import bands_at
 from holdout_core.sites.zones import check_zones, mixed_zones
 
 
@@ -159,16 +163,33 @@ def open_locations(locations: Locations) -> Table:
         return open_table(locations.path, locations.read)
 
 
-def open_data(data: Data, rows: Table | None = None, locations: Table | None = None) -> Table:
-    """A study's table, with its locations joined on. Tables that are given stand in for the files."""
+def open_data(
+    data: Data, rows: Table | None = None, locations: Table | None = None, raster: Raster | None = None
+) -> Table:
+    """A study's table, with its locations joined on and the bands that it lacks read from a raster.
+
+    Tables that are given stand in for the files.
+    """
     rows = rows or open_table(data.path, data.read)
-    if data.locations is None:
-        return rows
-    return join_locations(rows, locations or open_locations(data.locations), data)
+    if data.locations:
+        locations = locations or open_locations(data.locations)
+
+    def joined(rows: Table) -> Table:
+        return join_locations(rows, locations, data) if data.locations and locations else rows
+
+    table = joined(rows)
+    if raster is None or all(map(table.has, raster.names)):
+        return table
+    placed = check_sites(table, Data(x=data.x, y=data.y, crs=data.crs))
+    values = bands_at(raster, placed.ground, placed.x, placed.y)
+    lacking = np.array([not table.has(name) for name in raster.names]) & np.isfinite(values).any(axis=0)
+    if not lacking.any():
+        return table
+    return joined(WithBands(rows, list(compress(raster.names, lacking)), values[:, lacking], placed.usable))
 
 
-def open_sites(data: Data) -> Sites:
-    return check_sites(open_data(data), data)
+def open_sites(data: Data, raster: Raster | None = None) -> Sites:
+    return check_sites(open_data(data, raster=raster), data)
 
 
 def check_sites(table: Table, data: Data) -> Sites:

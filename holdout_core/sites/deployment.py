@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -11,6 +12,8 @@ from holdout_core.basics import wording
 from holdout_core.basics.arrays import Floats, Ints, evenly
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.reading import Table
+from holdout_core.reading.raster import Raster, open_raster
+from holdout_core.reading.raster_table import band_table
 from holdout_core.settings import DeploymentSettings, Shape
 from holdout_core.sites.areas import Area, area_of, shapes_in_file
 from holdout_core.sites.checked import Sites, categories, check_exists, distinct_points, open_table
@@ -18,6 +21,7 @@ from holdout_core.sites.coordinates import check_coordinates
 from holdout_core.sites.features import Features, read_like
 from holdout_core.sites.ground import Ground
 from holdout_core.sites.guess import guess_columns
+from holdout_core.sites.raster_cells import even_sample, ground_of
 from holdout_core.sites.zones import check_zones
 
 _AREA_POINTS = 2000
@@ -35,6 +39,9 @@ class Deployment:
     table: Table | None = None  # the planned rows
     point_of_row: Ints = field(default_factory=lambda: np.empty(0, int))  # -1 without usable coordinates
     coordinates: dict[str, Floats] = field(default_factory=dict)  # of its rows, as the sites name and write them
+    raster: Raster | None = None  # the whole, when the planned rows are an even sample of its cells
+    cells: int = 0  # of the raster, with data in every band
+    paths: tuple[Path, ...] = ()  # the files that it was read from
 
     def has(self, name: str) -> bool:
         """Whether the planned rows give a column of the sites' table."""
@@ -50,6 +57,8 @@ class Deployment:
         if self.table is None or self.points is None or not all(map(self.has, known.names)):
             return None
         planned = read_like(known, self.table, self.coordinates)
+        if self.raster:
+            _check_codes(known, planned)
         return replace(planned, points=self.points[self.point_of_row], site=np.full(len(planned), -1)).take(self.rows)
 
 
@@ -64,10 +73,49 @@ def place_deployment(settings: DeploymentSettings | None, sites: Sites) -> Deplo
         return Deployment("distance", f"in a new area about {wording.width(settings.distance_km)} away", spread)
     if settings.path is None:
         return _across((Shape(points=settings.area),), sites)
-    check_exists(settings.path, "deployment file")
-    if shapes := shapes_in_file(settings.path, sites.ground, settings.read):
+    return from_files(settings, sites)
+
+
+def raster_in(settings: DeploymentSettings | None) -> Raster | None:
+    if settings is None or not settings.is_raster:
+        return None
+    for path in settings.paths:
+        check_exists(path, "deployment file")
+    return open_raster(settings.paths, settings.read)
+
+
+def from_files(settings: DeploymentSettings, sites: Sites) -> Deployment:
+    return replace(_read(settings, sites), paths=settings.paths)
+
+
+def _read(settings: DeploymentSettings, sites: Sites) -> Deployment:
+    if raster := raster_in(settings):
+        return _across_raster(raster, sites)
+    (path,) = settings.paths
+    check_exists(path, "deployment file")
+    if shapes := shapes_in_file(path, sites.ground, settings.read):
         return _across(shapes, sites)
-    return at_planned_sites(open_table(settings.path, settings.read), sites)
+    return at_planned_sites(open_table(path, settings.read), sites)
+
+
+def _across_raster(raster: Raster, sites: Sites) -> Deployment:
+    ground = ground_of(raster, sites.ground)
+    sample, cells = even_sample(raster)
+    x, y = raster.centres(sample.rows, sample.columns)
+    if not np.isfinite(ground.points(x, y)).any():
+        raise HoldoutError("No cell of the raster is on the map. Set its CRS in your GIS, and export it again.")
+    planned = _at_rows(band_table(raster.names, sample.values), x, y, ground, sites)
+    return replace(planned, words=f"across a raster of {wording.count(cells, 'cell')}", raster=raster, cells=cells)
+
+
+def _check_codes(known: Features, planned: Features) -> None:
+    """A band holds numbers, and the sites' table may have the same categories as words."""
+    for name, labels in known.levels.items():
+        if not (planned.values[:, known.names.index(name)] < len(labels)).any():
+            raise HoldoutError(
+                f'"{name}" is {wording.listed(labels)} at the sites, and the raster\'s band has none of those. Write '
+                "the column in the band's codes, or remove it so that it is read from the band."
+            )
 
 
 def _across(shapes: tuple[Shape, ...], sites: Sites) -> Deployment:
@@ -106,8 +154,13 @@ def at_planned_sites(table: Table, sites: Sites) -> Deployment:
             "sites, and the other way round they lie among them. Swap the two columns in the file that has them "
             "wrong. If both files are right, state the deployment as an area or a distance."
         )
-    table = table.spelt_as(partial(_known_labels, sites.table, sites.classes))
-    coordinates = _as_the_sites_write_them(x, y, ground, sites)
+    return _at_rows(table.spelt_as(partial(_known_labels, sites.table, sites.classes)), x, y, ground, sites)
+
+
+def _at_rows(table: Table, x: Floats, y: Floats, ground: Ground, sites: Sites) -> Deployment:
+    points = ground.points(x, y)
+    placed = np.isfinite(points).all(axis=1)
+    coordinates = as_the_sites_write_them(x, y, ground, sites)
     point_of_row = np.full(len(table), -1)
     point_of_row[placed], points = distinct_points(points[placed])
     words = f"at {wording.count(len(points), 'planned site')}"
@@ -133,7 +186,7 @@ def _known_labels(table: Table, classes: tuple[str, ...], name: str) -> list[str
     return list(categories(table, name).dropna().unique() if table.has(name) else classes)
 
 
-def _as_the_sites_write_them(x: Floats, y: Floats, ground: Ground, sites: Sites) -> dict[str, Floats]:
+def as_the_sites_write_them(x: Floats, y: Floats, ground: Ground, sites: Sites) -> dict[str, Floats]:
     """Coordinates in the sites' CRS, so that a model which uses location reads them rightly."""
     if not ground.is_local and not ground.same_as(sites.ground):
         x, y = sites.ground.from_lonlat(*ground.lonlat(x, y))

@@ -21,6 +21,8 @@ def with_paths(study: Study, move: Callable[[Path], Path]) -> Study:
         path = getattr(section, "path", None)
         if locations := getattr(section, "locations", None):
             section = section.model_copy(update={"locations": moved(locations)})
+        if isinstance(path, tuple):
+            return section.model_copy(update={"path": tuple(map(move, path))})
         return section if path is None else section.model_copy(update={"path": move(path)})
 
     designs = {name: moved(design) for name, design in study.designs.items()}
@@ -32,7 +34,10 @@ def with_paths(study: Study, move: Callable[[Path], Path]) -> Study:
 
 def paths_in(study: Study) -> list[Path]:
     sections = [study.data, study.data.locations, study.deployment, *study.designs.values(), *study.models.values()]
-    return list(dict.fromkeys(path for section in sections if (path := getattr(section, "path", None))))
+    paths: list[Path] = []
+    for path in filter(None, (getattr(section, "path", None) for section in sections)):
+        paths += path if isinstance(path, tuple) else [path]
+    return list(dict.fromkeys(paths))
 
 
 def parse_study(content: bytes) -> Study:

@@ -1,6 +1,7 @@
 """What the command prints."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 import pandas as pd
 from rich.console import Console
@@ -8,6 +9,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from holdout_core.basics import wording
 from holdout_core.basics.finding import Finding, worst_first
+from holdout_core.predicting.forecast import Forecast
 from holdout_core.result import Result
 from holdout_core.run import Step
 from holdout_core.study.plan import Plan
@@ -18,14 +20,31 @@ from holdout_core.views.gap_steps import finding_sentences, step_table
 _PLAIN_SIGNS = str.maketrans("−–×", "--x")
 
 
-def with_progress_bar(steps: Iterable[Step]) -> Result:
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Step], None]]:
+    """Gives what shows a step. Nothing shows before the first, or away from a terminal."""
     columns = TextColumn("{task.fields[doing]}"), BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
     console = Console(stderr=True)
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("", total=1, doing="Fitting")
-        for step in steps:
+        task = bar.add_task("", total=1, doing="", visible=False)
+
+        def show(step: Step) -> None:
             left = f"about {wording.duration(step.seconds_left)} left" if step.seconds_left else ""
-            bar.update(task, completed=step.share, description=left, doing=step.doing)
+            bar.update(task, completed=step.share, description=left, doing=step.doing, visible=True)
+
+        yield show
+
+
+@contextmanager
+def raster_progress_bar() -> Iterator[Callable[[float], None]]:
+    with progress_bar() as show:
+        yield lambda share: show(Step(share, None, None, "Predicting every cell"))
+
+
+def with_progress_bar(steps: Iterable[Step]) -> Result:
+    with progress_bar() as show:
+        for step in steps:
+            show(step)
     assert step.result
     return step.result
 
@@ -50,6 +69,30 @@ def print_plan(plan: Plan) -> None:
 def print_findings(findings: Iterable[Finding]) -> None:
     for finding in worst_first(findings):
         print_sentences(f"{finding.level.upper()} [{finding.code}] {finding.message} {finding.remedy}")
+
+
+def _error_sentence(forecast: Forecast) -> str:
+    if forecast.expected is None:
+        return f"{forecast.out_of_reach} No error can be quoted for it."
+    score = "a Brier score" if forecast.sites.classes else "an RMSE"
+    error = sentences.amount(forecast.expected.error, forecast.sites)
+    return f"Used {forecast.deployment.words}, expect {score} of about {error}."
+
+
+def print_forecast(forecast: Forecast) -> None:
+    assert forecast.planned
+    if forecast.sites.data.simulated:
+        print("This data is simulated.")
+    share = forecast.planned.applicability.outside.mean()
+    what = "the cells, by an even sample" if forecast.deployment.raster else "the planned rows"
+    unplaced = len(forecast.deployment.point_of_row) - len(forecast.deployment.rows)
+    print_sentences(
+        f"Model: {forecast.predictor.final.problem.model.title}.",
+        _error_sentence(forecast),
+        f"Outside the area of applicability: {share:.1%} of {what}.",
+    )
+    if unplaced and not forecast.deployment.raster:
+        print_sentences(f"No prediction for lack of usable coordinates: {wording.count(unplaced, 'row')}.")
 
 
 def print_result(result: Result) -> None:

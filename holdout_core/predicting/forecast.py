@@ -20,12 +20,21 @@ class Forecast:
     ----------
     table : DataFrame
         A line for each planned row, as in deployment_predictions.csv. Empty if they lack a feature.
+        For a raster, a line for each cell of an even sample.
     expected : Expected or None
         The `error`, `mae` and `bias` to expect there. None if no holdout resembles the deployment.
     out_of_reach : str
         Says so, in that case.
     lacking : list of str
         The features that the deployment does not give.
+
+    Examples
+    --------
+    >>> from holdout_core import plan_folds, predict
+    >>> sites = pd.DataFrame({"x": range(30), "y": 0, "size": [1, 2, 3] * 10, "sales": [10, 20, 30] * 10})
+    >>> plan = plan_folds(sites, x="x", y="y", crs="km", target="sales", features=["size"], trees=5)
+    >>> predict(plan, pd.DataFrame({"x": [4.5, 9.5], "y": 1, "size": [3, 1]}))
+    Forecast(at 2 planned sites)
     """
 
     predictor: Predictor

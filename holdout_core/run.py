@@ -77,7 +77,11 @@ def check_runnable(plan: Plan, models: Models | None = None) -> dict[str, Trial]
         try:
             trials[name] = Trial(plan, model)
         except HoldoutError as error:
-            raise HoldoutError(f'In the model "{name}": {error}' if len(filled) > 1 else str(error)) from None
+            fault = f'In the model "{name}": {error}' if len(filled) > 1 else str(error)
+            raster = plan.deployment.raster if plan.deployment else None
+            if raster and not model.columns:
+                fault += f" The raster's bands are {listed(raster.names, 20)}."
+            raise HoldoutError(fault) from None
     if not any(split.feasible for split in plan.splits):
         raise HoldoutError("No fold has both train and test rows. Move the regions, or use narrower widths.")
     _check_choice(trials, _overruled(plan, models))

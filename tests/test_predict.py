@@ -15,7 +15,7 @@ from sklearn.linear_model import LinearRegression
 from holdout_core import HoldoutError, evaluate, plan_folds, predict, write_predictions, write_results
 from holdout_core.checks import plan_findings
 from holdout_core.dashboard.open_studies import OpenStudies
-from holdout_core.dashboard.rasters import attach_raster, with_deployment
+from holdout_core.dashboard.rasters import attach_raster, with_other_deployment
 from holdout_core.export import bundle
 from holdout_core.predicting.raster_forecast import coarse_grid
 from holdout_core.sites.ground import Ground
@@ -151,6 +151,8 @@ def test_sites_off_the_raster_are_reported_and_the_table_wins_over_a_band(tmp_pa
     fewer = plan_folds(sites, deployment=path, **ROLES | {"features": ["slope"]}, **QUICK)
     assert "off-raster" not in [finding.code for finding in plan_findings(fewer)]
     assert deployment_key(fewer.deployment) == deployment_key(plan.deployment)
+    with pytest.raises(HoldoutError, match=r"no features.*bands are slope and wet"):
+        evaluate(SITES, deployment=path, **ROLES | {"features": []}, **QUICK)
     with pytest.raises(HoldoutError, match="no such data at any site"):
         plan_folds(SITES.assign(x=SITES["x"] + 9000), deployment=path, **ROLES, **QUICK)
 
@@ -175,4 +177,4 @@ def test_an_uploaded_raster_brings_its_bands_as_features(tmp_path):
     assert opened.table(stored.study.data).names == ("x", "y", "depth", "slope", "wet")
     assert opened.plan(stored.study).sites is opened.sites(stored.study.data)
     assert opened.plan(stored.study).features.values[:, 1].tolist() == BANDS["wet"][CELLS].tolist()
-    assert with_deployment(stored.study, None).data.features == ()
+    assert with_other_deployment(stored.study, None).data.features == ()

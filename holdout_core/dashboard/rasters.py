@@ -26,7 +26,7 @@ def with_raster(study: Study, path: Path) -> Study:
     return changed(study, deployment=deployment, data=changed(study.data, features=features))
 
 
-def with_deployment(study: Study, deployment: DeploymentSettings | None) -> Study:
+def with_other_deployment(study: Study, deployment: DeploymentSettings | None) -> Study:
     """Any other deployment, or none. Features that were read from an earlier raster go with it."""
     if not (study.deployment and study.deployment.is_raster):
         return changed(study, deployment=deployment)

@@ -11,7 +11,6 @@ from holdout_core.predicting.forecast import Forecast
 from holdout_core.predicting.predictor import Planned
 from holdout_core.predicting.raster_forecast import by_window, raster_of
 from holdout_core.reading.raster import GDAL_OPTIONS, TILE
-from holdout_core.sites.raster_cells import ground_of
 
 OnProgress = Callable[[float], object]
 
@@ -48,7 +47,7 @@ def write_geotiff(forecast: Forecast, path: Path, on_progress: OnProgress | None
     assert forecast.planned
     raster, sites = raster_of(forecast), forecast.sites
     names = list(_bands(forecast.planned, sites.classes))
-    ground = ground_of(raster, sites.ground)
+    crs = raster.crs_as_written or (None if sites.ground.is_local else sites.ground.crs)
     grid = {"width": raster.width, "height": raster.height, "transform": raster.transform}
     storage = {"tiled": True, "blockxsize": TILE, "blockysize": TILE, "interleave": "band", "bigtiff": "if_safer"}
     with (
@@ -57,7 +56,7 @@ def write_geotiff(forecast: Forecast, path: Path, on_progress: OnProgress | None
             path,
             "w",
             driver="GTiff",
-            crs=raster.crs if ground.is_local else ground.crs,
+            crs=crs,
             count=len(names),
             dtype="float32",
             nodata=np.nan,

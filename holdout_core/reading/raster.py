@@ -62,6 +62,7 @@ class Raster:
     height: int
     transform: Any  # an Affine: (column, row) of a corner -> (x, y)
     crs: str | None  # None if the file states none that is on the map
+    crs_as_written: str | None
     no_data_codes: tuple[float, ...]  # beside those that the files declare
 
     def centres(self, rows: Ints, columns: Ints) -> tuple[Floats, Floats]:
@@ -152,8 +153,12 @@ def _described(path: Path, is_one_of_several: bool) -> Raster:
         names = [tidy_name(file.descriptions[band - 1] or "") or f"band_{band}" for band in _bands(file)]
         if len(names) == 1 and (is_one_of_several or not file.descriptions[0]):
             names = [tidy_name(path.stem)]
-        crs = safe_crs(file.crs.to_wkt(version="WKT2_2019")) if file.crs else None
-        return Raster((path,), tuple(names), file.width, file.height, file.transform, crs, ())
+        written = file.crs.to_wkt(version="WKT2_2019") if file.crs else None
+        code = file.crs.to_authority(confidence_threshold=100) if file.crs else None
+        crs = safe_crs(":".join(code) if code else written)
+        if written and not crs and (file.crs.is_geographic or file.crs.is_projected):
+            raise HoldoutError(f'The CRS of "{path.name}" cannot be used. Reproject it to one with an EPSG code.')
+        return Raster((path,), tuple(names), file.width, file.height, file.transform, crs, written, ())
 
 
 def _check_usable(file: Any, path: Path) -> None:

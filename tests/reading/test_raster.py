@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import rasterio
+from pyproj import Transformer
 from rasterio.transform import Affine
 
 from holdout_core import HoldoutError
@@ -37,6 +38,13 @@ def test_values_are_read_at_points_in_any_window(tmp_path):
     expected = [*(rows * 600 + columns)[:4], np.nan, np.nan]
     np.testing.assert_array_equal(bands_at(raster, Ground(UTM), x, y)[:, 0], expected)
     np.testing.assert_array_equal(bands_at(raster, Ground("EPSG:4326"), *Ground(UTM).lonlat(x, y))[:, 0], expected)
+
+
+@pytest.mark.parametrize("crs", ["+proj=igh +datum=WGS84", "+proj=sinu +R=6371007.181", "EPSG:24877", "EPSG:3857"])
+def test_a_raster_may_be_in_any_crs(tmp_path, crs):
+    x, y = Transformer.from_crs("EPSG:4326", crs, always_xy=True).transform(-79, -4)
+    path = saved_raster(tmp_path / "a.tif", {"n": [[1, 2, 3]]}, crs, Affine(100, 0, x - 150, 0, -100, y + 50))
+    assert bands_at(opened(path), Ground("EPSG:4326"), np.array([-79.0]), np.array([-4.0])).tolist() == [[2]]
 
 
 def test_longitudes_may_run_from_zero(tmp_path):

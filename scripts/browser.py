@@ -18,7 +18,9 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 ROOT = Path(__file__).parent.parent
+# WebGL is drawn in software. The rest of the page is quicker drawn by the CPU than through that pretend GPU.
 _FLAGS = (
+    "--disable-gpu-compositing --disable-gpu-rasterization "
     "--use-angle=swiftshader --enable-unsafe-swiftshader --disable-background-networking "
     "--disable-component-update --disable-sync --no-first-run --disable-quic"
 )

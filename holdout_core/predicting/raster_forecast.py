@@ -63,6 +63,15 @@ def coarse_grid(forecast: Forecast, most_across: int = _MAP_CELLS_ACROSS) -> Coa
     return CoarseGrid(found.rows, found.columns, found.points, found.planned, step, cell_km)
 
 
+def on_the_ground(forecast: Forecast) -> tuple[Floats, Planned]:
+    """What a map shows: a point for each predicted row, or for each cell of the coarse grid, and the predictions."""
+    deployment = forecast.deployment
+    if deployment.raster:
+        return coarse_grid(forecast).points, coarse_grid(forecast).planned
+    assert forecast.planned and deployment.points is not None
+    return deployment.points[deployment.point_of_row[deployment.rows]], forecast.planned
+
+
 def _at(forecast: Forecast, cells: Cells) -> PredictedCells | None:
     raster, sites, known = raster_of(forecast), forecast.sites, forecast.predictor.forest.problem.features
     ground = ground_of(raster, sites.ground)

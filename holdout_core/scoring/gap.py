@@ -1,7 +1,6 @@
 """The gap between random rows and the headline, in steps that say where it comes from."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -52,23 +51,22 @@ class Gap:
     def rise(self) -> float:
         return _rise(self.steps[-1].error, self.random.error)
 
+    def added_by(self, step: GapStep) -> float:
+        """In the score's own units."""
+        return step.error - self.steps[self.steps.index(step) - 1].error
+
+    def share_of(self, step: GapStep) -> float:
+        return self.added_by(step) / (self.steps[-1].error - self.random.error)
+
     @property
     def largest(self) -> GapStep:
-        """The step that adds most to the error."""
-        return max(pairwise(self.steps), key=lambda pair: pair[1].error - pair[0].error)[1]
+        return max(self.steps[1:], key=self.added_by)
 
     @property
     def cause(self) -> GapStep | None:
         """The step that adds most among those that chance cannot explain, if there is a gap to explain."""
-        clear = [pair for pair in pairwise(self.steps) if pair[1].is_clear and pair[1].rise >= SMALL_STEP]
-        if not clear or not self.rise >= SAME:
-            return None
-        return max(clear, key=lambda pair: pair[1].error - pair[0].error)[1]
-
-    def share_of(self, step: GapStep) -> float:
-        """The part of the whole gap that a step adds."""
-        before = self.steps[self.steps.index(step) - 1]
-        return (step.error - before.error) / (self.steps[-1].error - self.random.error)
+        clear = [step for step in self.steps[1:] if step.is_clear and step.rise >= SMALL_STEP]
+        return max(clear, key=self.added_by) if clear and self.rise >= SAME else None
 
     def lines(self) -> list[dict[str, Any]]:
         """As in gap_steps.csv."""

@@ -75,6 +75,11 @@ def deck_of(scene: Scene, height_px: int, aspect: float, tiles: str | None = Non
     layers = [shaded(number, fills) for number, fills in enumerate(base.fills)]
     layers += [paths(number, lines) for number, lines in enumerate(base.lines)]
     layers += [shaded(number, fills) for number, fills in enumerate(scene.fills, start=len(base.fills))]
+    if scene.surface:
+        corners = [at for corner in placed(scene.surface.bounds) for at in corner]
+        layers.append(
+            layer("BitmapLayer", 0, [], image=f"'{scene.surface.png}'", bounds=corners, opacity=0.7 if tiles else 1)
+        )
     for number, dots in enumerate(scene.dots):
         # A tip never starts with a user's text, which deck.gl would run if it began "@@=".
         data = [

@@ -6,7 +6,7 @@ import pandas as pd
 
 from holdout_core.basics import wording
 from holdout_core.result import Result
-from holdout_core.scoring.gap import SAME, SMALL_STEP, GapStep
+from holdout_core.scoring.gap import SAME, SMALL_STEP, Gap, GapStep
 from holdout_core.views import palette, sentences
 from holdout_core.views.sentences import percent, score_label, site_noun
 from holdout_core.views.tables import figure, table_of
@@ -57,7 +57,7 @@ def other_causes(result: Result) -> str:
     gap = result.gap
     if gap is None or result.preview or not gap.rise >= SAME:
         return ""
-    said = " ".join(filter(None, (_other_step(step) for step in gap.steps[1:] if step is not gap.cause)))
+    said = " ".join(filter(None, (_other_step(gap, step) for step in gap.steps[1:] if step is not gap.cause)))
     return said if math.isfinite(gap.range.low) else f"{said} The test is too small to tell.".strip()
 
 
@@ -65,12 +65,13 @@ def cause_sentence(result: Result) -> str:
     return f"{main_cause(result)} {other_causes(result)}".strip()
 
 
-def _other_step(step: GapStep) -> str:
+def _other_step(gap: Gap, step: GapStep) -> str:
     is_buffer = step.name == "buffer"
     subject = f"The {step_label(step)}" if is_buffer else f"Losing {_lost(step)}"
     if step.rise < SMALL_STEP:
         return f"{subject} adds {'little' if step.rise >= 0.005 else 'nothing'}." if is_buffer else ""
-    return f"{subject} adds {step.rise:.0%}{'' if step.is_clear else ', which may be chance'}."
+    added = sentences.amount(gap.added_by(step), step.tested.split.sites)
+    return f"{subject} adds {added}{'' if step.is_clear else ', which may be chance'}."
 
 
 def _rise_words(step: GapStep, preview: bool) -> str:

@@ -14,7 +14,6 @@ from holdout_core.designs.blocks import Blocks
 from holdout_core.designs.fold import Fold, Split
 from holdout_core.designs.roles import BUFFER, ROLES, TEST, TRAIN
 from holdout_core.fitting.predictions import Predictions
-from holdout_core.predicting.applicability import Applicability
 from holdout_core.sites.checked import Sites
 from holdout_core.sites.deployment import Deployment
 from holdout_core.views import palette
@@ -233,17 +232,3 @@ def error_map(tested: Predictions, fold: Fold | None, view: View) -> Scene:
     folds = [fold] if fold else split.folds
     regions = Lines("", palette.ROLE["test"], outlines(split.sites, folds), 1)
     return with_names(replace(scene, title=title, lines=[block_grid(split, view), regions]), split, folds)
-
-
-def applicability_map(sites: Sites, deployment: Deployment, found: Applicability, view: View) -> Scene:
-    assert deployment.points is not None
-    scene = plain_map(sites, view)
-    some = evenly(np.arange(len(found.outside)), LARGE)
-    flat, outside = (
-        scene.projection.flatten(deployment.points[deployment.point_of_row[deployment.rows[some]]]),
-        found.outside[some],
-    )
-    inside = Dots("Planned, like training", palette.ROLE["deployment"], flat[~outside])
-    return replace(
-        scene, dots=[*scene.dots, inside, Dots("Planned, unlike training", palette.ALERT, flat[outside], hollow=True)]
-    )

@@ -57,6 +57,18 @@ def picture_of(scene: Scene, width_px: int, height_px: int) -> Spec:
     layers = [shaded(fills) for fills in base.fills if fills.polygons]
     layers += [paths(lines) for lines in base.lines if lines.paths]
     layers += [shaded(fills) for fills in scene.fills if fills.polygons]
+    if scene.surface:
+        (left, bottom), (right, top) = pixels(scene.surface.bounds).to_numpy().tolist()
+        box = {"x": left, "y": height_px - top, "width": right - left, "height": top - bottom}
+        image = {
+            "type": "image",
+            "url": scene.surface.png,
+            "aspect": False,
+            "clip": True,
+            "align": "left",
+            "baseline": "top",
+        }
+        layers.append(layer(image | box, [{"one": 1}], []))
     framed = [
         at[at["x"].between(0, width_px) & at["y"].between(0, height_px)] for at in (pixels(d.flat) for d in scene.dots)
     ]

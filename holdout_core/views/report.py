@@ -1,6 +1,7 @@
 """report.html: one page with no script and nothing to fetch, drawn by the dashboard's own charts."""
 
 import logging
+from collections.abc import Callable
 from functools import partial
 from importlib.resources import files
 from typing import Any
@@ -11,9 +12,12 @@ from markupsafe import Markup
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.checks import CHECKS
 from holdout_core.designs.advice import ASSUMPTION
+from holdout_core.predicting.forecast import Forecast
 from holdout_core.result import Result
 from holdout_core.sites.coordinates import crs_name
+from holdout_core.views import forecast as forecasts
 from holdout_core.views import maps, models, sentences, tables
+from holdout_core.views.forecast_maps import map_names, planned_map, planned_view
 from holdout_core.views.gap_steps import finding_sentences, step_table
 from holdout_core.views.picture import picture_of
 from holdout_core.views.plan_charts import distance_chart
@@ -23,6 +27,7 @@ from holdout_core.views.svg import svgs_of
 from holdout_core.views.vega import Spec
 
 _MOST_LINES = 60
+_MOST_RANKED = 10
 _WIDTH_PX = 680
 _NO_PICTURE = Markup('<p class="quiet">This picture could not be drawn on the machine that wrote the report.</p>')
 
@@ -40,6 +45,25 @@ def _draw(figures: list[dict[str, Any]]) -> None:
             figure.update(svg=Markup(svg))
 
 
+def _planned(forecast: Forecast, figure: Callable[[Scene | Spec], dict[str, Any]]) -> dict[str, Any]:
+    view, ranked = planned_view(forecast), forecasts.ranked_sites(forecast, _MOST_RANKED)
+    said = (
+        sentences.forecast_sentence,
+        forecasts.miss_sentence,
+        forecasts.interval_sentence,
+        forecasts.applicability_sentence,
+    )
+    return {
+        "said": " ".join(filter(None, (sentence(forecast) for sentence in said))),
+        "maps": {name: figure(planned_map(forecast, name, view)) for name in map_names(forecast)},
+        "applicability": forecasts.applicability_table(forecast),
+        "ranked": None if forecast.deployment.raster else figure(forecasts.ranked_chart(forecast, ranked)),
+        "ranked_caption": forecasts.ranked_caption(forecast, ranked),
+        "reliability": figure(forecasts.reliability_chart(forecast)) if forecast.sites.classes else None,
+        "reliability_caption": forecasts.RELIABILITY,
+    }
+
+
 def report_html(result: Result) -> str:
     plan, sites = result.plan, result.plan.sites
     figures: list[dict[str, Any]] = []
@@ -48,6 +72,7 @@ def report_html(result: Result) -> str:
         scene = picture if isinstance(picture, Scene) else None
         spec = picture_of(picture, _WIDTH_PX, 300) if isinstance(picture, Scene) else picture
         figures.append({"spec": spec | {"height": min(spec["height"], 340)}, "legend": scene.legend if scene else []})
+        figures[-1]["title"] = scene.title if scene else ""
         return figures[-1]
 
     slides = [make() for make in story(result).values()] if plan.headline.has_score else []
@@ -75,6 +100,7 @@ def report_html(result: Result) -> str:
         importance=models.importance_sentence(result),
         importances=figure(models.importance_chart(result)) if result.feature_help else None,
         tunings={name: models.tuning_table(result, name) for name in tuned},
+        planned=_planned(result.forecast, figure) if result.forecast and result.forecast.planned else None,
         steps=step_table(result) if result.gap else None,
         slides=[(slide, [figure(slide.picture), *([figure(slide.aside)] if slide.aside else [])]) for slide in slides],
         score_label=sentences.score_label(sites),

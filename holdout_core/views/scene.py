@@ -34,6 +34,15 @@ class Fills:
 
 
 @dataclass(frozen=True)
+class Surface:
+    """A picture laid on the map, for more points than could be drawn as dots."""
+
+    png: str  # as a data address
+    bounds: Floats  # the lower left corner, then the upper right
+    colours: dict[str, str]  # by their labels in the legend
+
+
+@dataclass(frozen=True)
 class Scene:
     projection: Projection
     view: View
@@ -44,6 +53,7 @@ class Scene:
     simulated: bool = False
     thinned: str = ""  # says how many places are drawn, if not all
     fills: list[Fills] = field(default_factory=list)
+    surface: Surface | None = None
 
     def seen_from(self, view: View) -> "Scene":
         return replace(self, view=view)
@@ -53,8 +63,9 @@ class Scene:
         dots = [(d.label, d.colour, "ring" if d.hollow else "dot") for d in self.dots if len(d.flat)]
         lines = [(line.label, line.colour, "line") for line in self.lines if line.paths]
         fills = [(fill.label, fill.colour, "area") for fill in self.fills if fill.polygons]
+        shades = [(*key, "area") for key in self.surface.colours.items()] if self.surface else []
         return [
             {"label": label, "colour": colour, "mark": mark}
-            for label, colour, mark in dict.fromkeys(dots + fills + lines)
+            for label, colour, mark in dict.fromkeys(shades + dots + fills + lines)
             if label
         ]

@@ -8,6 +8,7 @@ from holdout_core.basics.arrays import Ints
 from holdout_core.cost import Cost
 from holdout_core.designs.fold import Split
 from holdout_core.fitting.predictions import Predictions
+from holdout_core.predicting.forecast import Forecast
 from holdout_core.result import Result
 from holdout_core.scoring.evaluation import scores_at
 from holdout_core.scoring.gap import SAME, usual_misses
@@ -179,18 +180,21 @@ def truth_sentence(result: Result) -> str:
 
 def expected_sentence(result: Result) -> str:
     """The one number to quote, or why there is none. Empty without a deployment."""
-    deployment, expected, sites = result.plan.deployment, result.expected, result.plan.sites
-    if result.out_of_reach:
-        return f"{result.out_of_reach} No error can be quoted for it."
-    if deployment is None or expected is None or result.preview:
-        return ""
+    if result.forecast:
+        return forecast_sentence(result.forecast)
+    return f"{result.out_of_reach} No error can be quoted for it." if result.out_of_reach else ""
+
+
+def forecast_sentence(forecast: Forecast) -> str:
+    expected = forecast.expected
+    if expected is None:
+        return f"{forecast.out_of_reach} No error can be quoted for it."
     ranged = (
-        f"90% range {span(expected.low, expected.high)}"
-        if math.isfinite(expected.low)
-        else "too few regions for a range"
+        f"90% range {span(expected.low, expected.high)}" if math.isfinite(expected.low) else "too few sites for a range"
     )
-    score = "a Brier score" if sites.classes else "an RMSE"
-    return f"Used {deployment.words}, expect {score} of about {amount(expected.error, sites)} ({ranged})."
+    score = "a Brier score" if forecast.sites.classes else "an RMSE"
+    error = amount(expected.error, forecast.sites)
+    return f"Used {forecast.deployment.words}, expect {score} of about {error} ({ranged})."
 
 
 def verdict_sentence(result: Result) -> str:

@@ -2,15 +2,13 @@
 
 import streamlit as st
 
-from holdout_core.basics import wording
 from holdout_core.designs.fold import Fold, Split
 from holdout_core.export.tables import class_counts
 from holdout_core.result import Result
 from holdout_core.scoring.shift import feature_shift
-from holdout_core.views import maps, palette, plan_charts, score_charts, tables
+from holdout_core.views import palette, plan_charts, score_charts, tables
 from holdout_core.views.story import example_fold
 from pages.parts.figures import grid_cells, show_chart, show_table
-from pages.parts.map import Camera, show_map
 from pages.parts.text import legend, say
 
 _MOST_FEATURES = 8
@@ -77,15 +75,6 @@ def features(result: Result, split: Split, fold: Fold | None) -> None:
     for name, cell in zip(names, grid_cells(len(names), 4), strict=False):
         with cell:
             show_chart(plan_charts.shift_chart(table[table["feature"] == name], name in values.dates))
-
-    sites, deployment, found = result.plan.sites, result.plan.deployment, result.applicability
-    if deployment and found:
-        say(
-            f"Area of applicability: {found.outside.sum():,} of {wording.count(len(found.outside), 'planned row')} lie "
-            "outside it, with features unlike any that the model trained on."
-        )
-        camera = Camera("applicability", maps.whole_view(sites, deployment))
-        show_map("applicability", maps.applicability_map(sites, deployment, found, camera.view), camera, 420, 2.6)
 
 
 LOOKS = {

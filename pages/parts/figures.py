@@ -14,6 +14,7 @@ def show_chart(spec: Spec, font_px: int = 0) -> None:
     size = {"labelFontSize": font_px, "titleFontSize": font_px + 1} if font_px else {}
     config = {
         "axis": size,
+        "axisBand": {"labelFlush": False},
         "legend": size,
         "text": {
             "fontSize": max(14, font_px + 1),

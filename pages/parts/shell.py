@@ -14,6 +14,7 @@ _PAGES = {
     "design": "adjust",
     "compare": "compare",
     "models": "leaderboard",
+    "predict": "map",
     "explain": "co_present",
     "export": "download",
 }

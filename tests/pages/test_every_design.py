@@ -10,7 +10,7 @@ from streamlit.testing.v1 import AppTest
 from holdout_core.dashboard import intake
 from holdout_core.dashboard.editing import three_partitions, with_design, with_settings
 from holdout_core.dashboard.regions import with_regions
-from holdout_core.dashboard.roles import with_role
+from holdout_core.dashboard.roles import with_features, with_role
 from holdout_core.designs import offers
 from holdout_core.designs.discs import Disc
 from holdout_core.run import plan_study
@@ -19,6 +19,7 @@ from holdout_core.settings.read_options import ReadOptions
 from holdout_core.sites.checked import open_sites
 from holdout_core.workspace import studies
 from holdout_core.workspace.home import owner_key, shared_workspace
+from tests.builders import contents
 
 APP = Path(__file__).parents[2] / "app.py"
 
@@ -104,7 +105,7 @@ def test_a_matched_design_says_what_it_lacks(stored):
     assert "Say where the model will be used" in shown(opened(study), "design")
 
 
-@pytest.mark.parametrize("page", ["design", "compare", "models", "explain", "export"])
+@pytest.mark.parametrize("page", ["design", "compare", "models", "predict", "explain", "export"])
 def test_an_empty_page_says_what_to_do(page):
     assert "No sites are open yet" in shown(AppTest.from_file(APP, default_timeout=60).run(), page)
 
@@ -142,3 +143,26 @@ def test_models_are_added_in_one_click_overruled_and_removed(stored):
     assert "Use &quot;" in press(key="remove-model-linear")
     now = studies.load(stored.workspace, stored.id)
     assert (len(now.study.models), now.study.model.use, bool(now.lock_id)) == (5, None, True)
+
+
+@pytest.mark.parametrize("target", ["gold", "rock"])
+def test_a_second_district_is_predicted_and_changes_no_lock(stored, target, home):
+    def upload(text):
+        app.file_uploader[0].set_value(("district.csv", text.encode(), "text/csv"))
+        return shown(app, "predict")
+
+    stored = studies.revise(stored, lambda study: with_role(study, "target", target))
+    stored = studies.revise(
+        stored, lambda study: with_features(changed(study, designs={"r": {"kind": "random"}}), ["depth", "lab"], False)
+    )
+    studies.lock(stored, plan_study(stored.study, stored.workspace))
+    app = opened(stored)
+    assert "needs the columns x_km, y_km, depth and lab" in shown(app, "predict")
+    locks = contents(home / "locks")
+    assert "The planned sites lack lab" in upload("x_km,y_km,depth\n310,250,5\n")
+    said = upload("x_km,y_km,depth,lab\n310,250,5,a\n305,240,9,b\n")
+    assert "Used at 2 planned sites, expect" in said
+    for name in app.segmented_control[0].options:
+        app.segmented_control[0].set_value(name)
+        assert "color:#" in shown(app, "predict"), "the legend has a key for the dots"
+    assert contents(home / "locks") == locks

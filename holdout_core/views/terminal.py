@@ -14,6 +14,7 @@ from holdout_core.result import Result
 from holdout_core.run import Step
 from holdout_core.study.plan import Plan
 from holdout_core.views import models, sentences, tables
+from holdout_core.views.forecast import miss_sentence
 from holdout_core.views.gap_steps import finding_sentences, step_table
 
 # Not every terminal has the typographer's signs, and a number must stay readable on all.
@@ -71,14 +72,6 @@ def print_findings(findings: Iterable[Finding]) -> None:
         print_sentences(f"{finding.level.upper()} [{finding.code}] {finding.message} {finding.remedy}")
 
 
-def _error_sentence(forecast: Forecast) -> str:
-    if forecast.expected is None:
-        return f"{forecast.out_of_reach} No error can be quoted for it."
-    score = "a Brier score" if forecast.sites.classes else "an RMSE"
-    error = sentences.amount(forecast.expected.error, forecast.sites)
-    return f"Used {forecast.deployment.words}, expect {score} of about {error}."
-
-
 def print_forecast(forecast: Forecast) -> None:
     assert forecast.planned
     if forecast.sites.data.simulated:
@@ -88,7 +81,8 @@ def print_forecast(forecast: Forecast) -> None:
     unplaced = len(forecast.deployment.point_of_row) - len(forecast.deployment.rows)
     print_sentences(
         f"Model: {forecast.predictor.final.problem.model.title}.",
-        _error_sentence(forecast),
+        sentences.forecast_sentence(forecast),
+        miss_sentence(forecast),
         f"Outside the area of applicability: {share:.1%} of {what}.",
     )
     if unplaced and not forecast.deployment.raster:

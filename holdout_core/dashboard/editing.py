@@ -1,9 +1,10 @@
 """Changing a study's settings, and keeping the rest consistent."""
 
-import re
+from collections.abc import Sequence
 from typing import Any
 
 from holdout_core.dashboard.roles import with_features
+from holdout_core.dashboard.typed import widths_in
 from holdout_core.designs.clusters import Clusters
 from holdout_core.designs.design import Design
 from holdout_core.designs.discs import Discs
@@ -52,6 +53,18 @@ def drawn_so_far(study: Study) -> Study:
     return changed(study, designs={name: design for name, design in study.designs.items() if not is_empty(design)})
 
 
+def design_to_show(study: Study) -> str:
+    """The headline's; or else one that holds out whole sites, with folds to show and a region if there is one."""
+    if study.holdout.headline and study.holdout.headline.design in study.designs:
+        return study.holdout.headline.design
+
+    def rank(name: str) -> tuple[bool, ...]:
+        design = study.designs[name]
+        return not design.guarded, is_empty(design), design.scatters_sites
+
+    return min(study.designs, key=rank)
+
+
 def first_designs() -> dict[str, Design]:
     return {"rows": Random(), "regions": Discs(regions=())}
 
@@ -80,10 +93,11 @@ def free_name(wanted: str, taken: Any) -> str:
 
 
 def with_widths(study: Study, name: str, typed: str) -> Study:
-    """Widths as typed, for a design: its own if it has them or scatters sites, and otherwise the study's."""
-    # Between semicolons, a comma is a decimal mark.
-    words = (typed.replace(",", ".") if ";" in typed else typed).lower().replace("km", " ")
-    widths_km = re.findall(r"[^\s,;]+", words) or None
+    return with_widths_km(study, name, widths_in(typed) or None)
+
+
+def with_widths_km(study: Study, name: str, widths_km: Sequence[float | str] | None) -> Study:
+    """Widths for a design: its own if it has them or scatters sites, and otherwise the study's."""
     design = study.designs[name]
     if design.buffers_km or design.scatters_sites:
         return with_design_settings(study, name, buffers_km=widths_km)

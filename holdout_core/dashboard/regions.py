@@ -112,7 +112,7 @@ def after_gesture(study: Study, name: str, sites: Sites, given: dict[str, Any]) 
             x, y = _coordinates(sites, points[:1])[0]
             regions += (validated(Disc, {"name": _new_name(regions), "x": x, "y": y, "radius_km": radius_km}),)
         case "pick" if circles:
-            regions += (_on_row(sites, regions, sites.place_row[ground.nearest(points[:1], sites.places)[1][0]]),)
+            regions = _with_one_on(sites, regions, sites.place_row[ground.nearest(points[:1], sites.places)[1][0]])
         case "outline" if isinstance(study.designs[name], Polygons):
             regions += (changed(_outline(sites, flat), name=_new_name(regions)),)
         case "remove":
@@ -134,9 +134,12 @@ def _outline(sites: Sites, flat: Floats) -> Shape:
     return shape
 
 
-def _on_row(sites: Sites, regions: tuple[Any, ...], row: int) -> Disc:
-    radius_km = default_radius_km(sites, regions)
-    return Disc(name=_new_name(regions), x=sites.x[row], y=sites.y[row], radius_km=radius_km)
+def _with_one_on(sites: Sites, regions: tuple[Any, ...], row: int) -> tuple[Any, ...]:
+    """A place that has a circle gets no second one, which would test the same rows twice."""
+    x, y = sites.x[row], sites.y[row]
+    if any((disc.x, disc.y) == (x, y) for disc in regions):
+        return regions
+    return (*regions, Disc(name=_new_name(regions), x=x, y=y, radius_km=default_radius_km(sites, regions)))
 
 
 def with_disc_on_site(study: Study, name: str, sites: Sites, site: str) -> Study:
@@ -144,7 +147,7 @@ def with_disc_on_site(study: Study, name: str, sites: Sites, site: str) -> Study
     if not len(rows):
         raise HoldoutError(f'There is no site "{site}". Type its ID as it is in the table.')
     regions = regions_of(study, name, sites)
-    return with_regions(study, name, (*regions, _on_row(sites, regions, rows[0])))
+    return with_regions(study, name, _with_one_on(sites, regions, rows[0]))
 
 
 def with_discs_spread(study: Study, name: str, sites: Sites, count: int, radius_km: float) -> Study:
@@ -163,11 +166,16 @@ def region_table(regions: tuple[Any, ...], circles: bool) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=["name", "wkt"], dtype="str")
 
 
+def is_unfinished(table: pd.DataFrame) -> bool:
+    """Whether a line has been begun, and lacks more than its name."""
+    return bool(table.dropna(how="all").drop(columns="name").isna().any(axis=None))
+
+
 def regions_in_table(table: pd.DataFrame, sites: Sites) -> tuple[Any, ...] | None:
     """The regions that were typed, or None while a line is unfinished."""
-    table = table.dropna(how="all")
-    if table.drop(columns="name").isna().any(axis=None):
+    if is_unfinished(table):
         return None
+    table = table.dropna(how="all")
     regions: tuple[Any, ...] = ()
     named = tuple(Shape(name=name, wkt="") for name in table["name"].dropna() if name.strip())
     for line in table.to_dict("records"):
@@ -176,6 +184,8 @@ def regions_in_table(table: pd.DataFrame, sites: Sites) -> tuple[Any, ...] | Non
         if "wkt" in line:
             regions += (validated(Shape, line),)
             area_of(regions[-1], sites.ground)
+        elif line["radius_km"] <= 0:
+            raise HoldoutError(f'The radius of "{line["name"]}" must be more than 0 km. The table is as it was.')
         else:
             regions += (validated(Disc, line),)
             centre_of(sites, regions[-1])

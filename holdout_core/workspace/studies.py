@@ -6,7 +6,7 @@ import secrets
 import shutil
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
@@ -16,14 +16,16 @@ from pydantic import AwareDatetime, BaseModel, ValidationError
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.basics.files import staged, write_whole
 from holdout_core.settings import changed, validated
-from holdout_core.study import Study, paths_in, study_settings, with_paths
+from holdout_core.study import Study, paths_in, with_paths
 from holdout_core.study.plan import Plan
 from holdout_core.workspace import locks
 from holdout_core.workspace.coverage import covered_part, with_designs_fixed
+from holdout_core.workspace.history import History, State
 from holdout_core.workspace.home import Workspace
 
 _RECORD = "study.json"
 _LONGEST_TITLE = 200
+_LOCKED = "This study is locked. Unlock it on the Design page to change its test."
 
 
 class _Record(BaseModel):
@@ -33,6 +35,7 @@ class _Record(BaseModel):
     data_keys: tuple[locks.Key, ...] = ()
     lock_id: locks.Key | None = None
     study: dict[str, Any]
+    history: History = History()
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,20 @@ class Stored:
     data_keys: tuple[str, ...] = ()  # all that it has been locked on; the last is its lock's
     lock_id: str | None = None
     saved_at: datetime | None = None
+    history: History = field(default_factory=History)
 
     @property
     def folder(self) -> Path:
         return self.workspace.studies / self.id
+
+    @property
+    def state(self) -> State:
+        return State.of(self.study, self.folder)
+
+    @property
+    def files(self) -> set[Path]:
+        """Those that the study names now, and those that undo or redo would need."""
+        return {*paths_in(self.study), *(self.folder / name for name in self.history.files)}
 
 
 def plain_name(name: str | Path) -> str:
@@ -84,15 +97,15 @@ def create(
 
 
 def _record(stored: Stored) -> bytes:
-    study = with_paths(stored.study, lambda path: path.relative_to(stored.folder))
     record = _Record(
         title=stored.title,
         saved_at=datetime.now(UTC),
         data_keys=stored.data_keys,
         lock_id=stored.lock_id,
-        study=study_settings(study, every_default=False),
+        study=stored.state.settings,
+        history=stored.history,
     )
-    return record.model_dump_json(indent=1).encode()
+    return record.model_dump_json().encode()
 
 
 def load(workspace: Workspace, study_id: str) -> Stored | None:
@@ -108,7 +121,9 @@ def load(workspace: Workspace, study_id: str) -> Stored | None:
             "This stored study is damaged, or from a later release. Upgrade, or upload it again."
         ) from None
     study = with_paths(validated(Study, record.study), lambda path: folder / path)
-    return Stored(workspace, study_id, record.title, study, record.data_keys, record.lock_id, record.saved_at)
+    return Stored(
+        workspace, study_id, record.title, study, record.data_keys, record.lock_id, record.saved_at, record.history
+    )
 
 
 def stored_studies(workspace: Workspace) -> list[Stored]:
@@ -128,6 +143,8 @@ def _amend(stored: Stored, change: Callable[[Stored], Stored]) -> Stored:
             raise HoldoutError("This study has been deleted. Open another.")
         amended = change(current)
         write_whole(stored.folder / _RECORD, _record(amended))
+        for path in current.files - amended.files:
+            path.unlink(missing_ok=True)
         return amended
 
 
@@ -137,10 +154,31 @@ def revise(stored: Stored, change: Callable[[Study], Study]) -> Stored:
             current = replace(current, study=with_designs_fixed(current.study))
         study = change(current.study)
         if current.lock_id and covered_part(study) != covered_part(current.study):
-            raise HoldoutError("This study is locked. Unlock it on the Design page to change its test.")
-        return replace(current, study=study)
+            raise HoldoutError(_LOCKED)
+        if study.model_dump() == current.study.model_dump():
+            return replace(current, study=study)
+        return replace(current, study=study, history=current.history.after_edit(current.state))
 
     return _amend(stored, revised)
+
+
+def undo(stored: Stored) -> Stored:
+    """Take back the latest edit, from whichever tab it came."""
+    return _step(stored, History.undone)
+
+
+def redo(stored: Stored) -> Stored:
+    return _step(stored, History.redone)
+
+
+def _step(stored: Stored, step: Callable[[History, State], tuple[State, History]]) -> Stored:
+    def stepped(current: Stored) -> Stored:
+        if current.lock_id:
+            raise HoldoutError(_LOCKED)
+        state, history = step(current.history, current.state)
+        return replace(current, study=state.study(current.folder), history=history)
+
+    return _amend(stored, stepped)
 
 
 def revise_with_file(stored: Stored, name: str, content: bytes, change: Callable[[Study, Path], Study]) -> Stored:
@@ -156,7 +194,7 @@ def revise_with_file(stored: Stored, name: str, content: bytes, change: Callable
     finally:
         # As it is on disk: another tab may have added the same file.
         with stored.workspace.exclusive():
-            if (current := load(stored.workspace, stored.id)) and path not in paths_in(current.study):
+            if (current := load(stored.workspace, stored.id)) and path not in current.files:
                 path.unlink(missing_ok=True)
 
 
@@ -178,9 +216,9 @@ def unlock(stored: Stored) -> Stored:
         locks.unlock(stored.workspace, stored.data_keys[-1], stored.lock_id)
 
     def unlocked(current: Stored) -> Stored:
-        # A reason excuses one change, not the next.
+        # A reason excuses one change, not the next, so undo cannot bring it back either.
         study = changed(current.study, holdout=changed(current.study.holdout, reason=""))
-        return replace(current, study=study, lock_id=None)
+        return replace(current, study=study, lock_id=None, history=current.history.without_reasons())
 
     return _amend(stored, unlocked)
 

@@ -6,15 +6,18 @@ from pathlib import Path
 
 import streamlit as st
 
+from holdout_core.basics import wording
 from holdout_core.dashboard.regions import corners_text, with_typed_area
+from holdout_core.dashboard.suggestions import better_designs, with_suggestion
 from holdout_core.reading import SUFFIXES
 from holdout_core.settings import DeploymentSettings, changed
 from holdout_core.sites.checked import Sites
 from holdout_core.sites.deployment import Deployment, place_deployment
 from holdout_core.study import Study
+from holdout_core.study.plan import Plan
 from holdout_core.workspace import studies
 from pages.parts.session import Controls, attempt
-from pages.parts.text import say
+from pages.parts.text import callout, say
 
 _CHOICES = {
     "": "Not sure yet",
@@ -49,10 +52,13 @@ def ask_deployment(controls: Controls, sites: Sites, placed: Deployment | None) 
     """Gives the choice, which may still lack its area or file."""
     stored, locked = controls.stored, controls.locked
     waiting = f"{stored.id}/deployment"
+    if placed:
+        # The wait is over, so an undo shows the study as it then is.
+        st.session_state[waiting] = ""
     choice = placed.kind if placed else st.session_state.get(waiting, "")
 
     def choose(study: Study, choice: str) -> Study:
-        st.session_state[waiting] = choice
+        st.session_state[waiting] = choice if choice in _FILES else ""
         stated = {
             "among": DeploymentSettings(among_sites=True),
             "distance": DeploymentSettings(distance_km=sites.round_km(0.1)),
@@ -103,3 +109,25 @@ def ask_deployment(controls: Controls, sites: Sites, placed: Deployment | None) 
     if choice and placed is None:
         say("Draw it on the map, or give a file." if choice == "area" else "Give a file of the planned sites.", "quiet")
     return choice
+
+
+def offer_designs(controls: Controls, plan: Plan) -> None:
+    """The designs that are more like the deployment than the study's own, each one click away."""
+    suggestions = better_designs(plan)
+    if not suggestions:
+        return
+    best = suggestions[0]
+    width = f" with a {wording.width(best.buffer_km)} buffer" if best.buffer_km else ""
+    lead = "Least unlike the deployment" if plan.out_of_reach else "Recommended"
+    callout("note", f"{lead}: {best.title}{width}.", best.evidence)
+    with st.container(horizontal=True, gap="xsmall"):
+        for suggestion in suggestions:
+            st.button(
+                f"{'Add' if suggestion is best else 'Or'} {suggestion.title}",
+                key=f"once-add-{suggestion.name}",
+                type="secondary" if suggestion is best else "tertiary",
+                icon=":material/add:",
+                on_click=controls.edit,
+                args=(partial(with_suggestion, plan=plan, suggestion=suggestion),),
+                help=f"Adds it, as the headline. {suggestion.evidence}",
+            )

@@ -5,10 +5,15 @@ from typing import Any
 
 import streamlit as st
 
-from holdout_core.basics.errors import HoldoutError
 from holdout_core.basics.limits import MAX_FITS
 from holdout_core.dashboard import regions as editing
-from holdout_core.dashboard.editing import free_name, three_partitions, with_design, with_design_settings
+from holdout_core.dashboard.editing import (
+    design_to_show,
+    free_name,
+    three_partitions,
+    with_design,
+    with_design_settings,
+)
 from holdout_core.designs import offers
 from holdout_core.designs.clusters import Clusters, spread_by_count
 from holdout_core.designs.discs import Discs
@@ -20,30 +25,32 @@ from holdout_core.study import Study
 from holdout_core.views.plan_charts import elbow_chart
 from pages.parts.deployment import file_box
 from pages.parts.figures import show_chart
-from pages.parts.session import Controls
-from pages.parts.text import callout, say
+from pages.parts.session import Controls, refusals
+from pages.parts.text import say
 from pages.parts.widgets import show_control
 
-_PRESET = "Preset: simple, whole-site and spatial splits"
+_PRESET = "Preset: simple, whole-site and spatial splits, in place of these designs"
 
 
 def choose_design(controls: Controls, sites: Sites) -> str:
     """The name of the design on show."""
     study = controls.stored.study
     key, designs = f"{controls.stored.id}/design", study.designs
-    if st.session_state.get(key) not in designs:
-        guarded = [name for name, design in designs.items() if design.guarded]
-        regional = [name for name in guarded if not designs[name].scatters_sites]
-        st.session_state[key] = (
-            study.holdout.headline.design if study.holdout.headline else (regional or guarded or list(designs))[0]
-        )
+    before = st.session_state.get(f"{key}s", designs)
+    st.session_state[f"{key}s"] = designs
+    # The design that was just added or changed comes into view, so that an undo is seen.
+    touched = [name for name, design in designs.items() if before.get(name) != design]
+    if len(touched) == 1 and not controls.locked:
+        st.session_state[key] = touched[0]
+    elif st.session_state.get(key) not in designs:
+        st.session_state[key] = design_to_show(study)
 
     def add(study: Study) -> Study:
         question = st.session_state["add_design"]
         if question == _PRESET:
             st.session_state[key] = "spatial"
             return three_partitions(study)
-        name = st.session_state[key] = free_name(offers()[question].name, study.designs)
+        name = free_name(offers()[question].name, study.designs)
         return with_design(study, name, offers()[question].make(sites))
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -63,6 +70,8 @@ def choose_design(controls: Controls, sites: Sites) -> str:
         last_random = isinstance(designs[name], Random) and sum(d.kind == "random" for d in designs.values()) == 1
         st.button(
             "Remove",
+            # A click that was meant for one design never reaches the next.
+            key=f"once-remove-{name}",
             on_click=controls.edit,
             args=(lambda study: with_design(study, name, None),),
             disabled=controls.locked or last_random or len(designs) == 1,
@@ -71,12 +80,12 @@ def choose_design(controls: Controls, sites: Sites) -> str:
     return name
 
 
-def design_settings(controls: Controls, name: str, sites: Sites) -> None:
+def design_settings(controls: Controls, name: str, sites: Sites) -> str:
+    """Gives what is typed but unfinished, in a sentence, or nothing."""
     design = controls.stored.study.designs[name]
 
     if isinstance(design, Discs | Polygons):
-        _regions(controls, name, sites)
-        return
+        return _regions(controls, name, sites)
 
     def change(**settings: Any) -> None:
         controls.edit(lambda study: with_design_settings(study, name, **settings))
@@ -92,9 +101,10 @@ def design_settings(controls: Controls, name: str, sites: Sites) -> None:
         show_chart(elbow_chart(spread_by_count(sites, design.with_features(study.data.features), study.holdout.seed)))
     if not design.is_random:
         say("These folds are the same every time, so repeating them changes nothing.", "quiet")
+    return ""
 
 
-def _regions(controls: Controls, name: str, sites: Sites) -> None:
+def _regions(controls: Controls, name: str, sites: Sites) -> str:
     study = controls.stored.study
     regions, circles = editing.regions_of(study, name, sites), isinstance(study.designs[name], Discs)
 
@@ -112,7 +122,8 @@ def _regions(controls: Controls, name: str, sites: Sites) -> None:
     columns = st.column_config
     typed = st.data_editor(
         table,
-        key=f"{controls.stored.id}/{name}/{hash(regions)}",
+        # The table forgets what was typed once that is stored or refused.
+        key=f"{controls.stored.id}/{name}/{hash(regions)}/{refusals()}",
         num_rows="fixed" if controls.locked else "dynamic",
         disabled=controls.locked,
         hide_index=True,
@@ -129,16 +140,20 @@ def _regions(controls: Controls, name: str, sites: Sites) -> None:
         },
     )
     if typed.equals(table):
-        return
-    try:
-        if (edited := editing.regions_in_table(typed, sites)) is None:
-            say("Fill in the rest of the line.", "quiet")
-        elif edited != regions:
-            editing.with_regions(study, name, edited)
-            controls.edit(lambda study: editing.with_regions(study, name, edited))
-            st.rerun()
-    except HoldoutError as error:
-        callout("hold", str(error))
+        return ""
+    if editing.is_unfinished(typed):
+        say("Fill in the rest of the line.", "quiet")
+        return "Finish the line in the table of regions, or delete it."
+
+    def as_typed(study: Study) -> Study:
+        edited = editing.regions_in_table(typed, sites)
+        return study if edited == regions else editing.with_regions(study, name, edited)
+
+    refused = refusals()
+    controls.edit(as_typed)
+    if refusals() > refused or editing.regions_in_table(typed, sites) != regions:
+        st.rerun()
+    return ""
 
 
 def _quick_circles(controls: Controls, name: str, sites: Sites, regions: tuple[Any, ...]) -> None:

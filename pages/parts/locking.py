@@ -1,26 +1,25 @@
 """The headline, the run's options, and the lock."""
 
-from datetime import date
-
 import streamlit as st
 
 from holdout_core.checks import fold_findings, plan_findings
 from holdout_core.cost import cost_of
 from holdout_core.dashboard.editing import with_settings
+from holdout_core.dashboard.suggestions import with_headline
+from holdout_core.dashboard.typed import date_in
 from holdout_core.designs.advice import recommend
 from holdout_core.run import check_runnable
-from holdout_core.settings import Headline
 from holdout_core.settings.controls import Choice, Control, Number
 from holdout_core.sites.checked import Sites
-from holdout_core.study import Study
 from holdout_core.study.plan import Plan
+from holdout_core.views.lock_terms import lock_terms
 from holdout_core.views.sentences import cost_sentence
 from holdout_core.views.tables import lock_table
 from holdout_core.workspace import locks, studies
 from holdout_core.workspace.coverage import needs_reason
 from holdout_core.workspace.identity import data_key
 from pages.parts.figures import show_table
-from pages.parts.session import Controls, attempt, open_studies
+from pages.parts.session import Controls, attempt, open_studies, refusals
 from pages.parts.text import callout, say, show_findings
 
 SIZE_CONTROL = Control(
@@ -72,15 +71,13 @@ def _options(controls: Controls, sites: Sites) -> None:
     if not sites.classes or controls.stored.study.model.log_target:
         skewed = "For skewed prices and assays. Scores stay in the target's units."
         controls.settings("model", Control("log_target", "Fit on the logarithm of the target", help=skewed))
+    # Streamlit's date box can show a typed date that it never reports, so this is a text box.
     controls.bound(
-        st.date_input,
+        st.text_input,
         "Train before this date, test from it on",
-        test_from,
-        lambda study, day: with_settings(study, "holdout", test_from=day),
-        value=None,
-        min_value=date(1800, 1, 1),
-        max_value=date(2200, 1, 1),
-        format="YYYY-MM-DD",
+        str(test_from or ""),
+        lambda study, typed: with_settings(study, "holdout", test_from=date_in(typed, sites)),
+        placeholder="YYYY-MM-DD",
         disabled=controls.locked or not (sites.data.time or test_from),
         help="A new place in a later month. It needs a date column, chosen under More on Sites.",
     )
@@ -92,22 +89,30 @@ def _headline(controls: Controls, plan: Plan) -> None:
     mark = " (least unlike)" if plan.out_of_reach else " (recommended)"
     labels = {(split.design, split.buffer_km): split.label + (mark if split is best else "") for split in plan.splits}
 
-    def choose(study: Study, key: tuple[str, float]) -> Study:
-        headline = Headline(design=key[0], buffer_km=key[1])
-        return with_settings(study, "holdout", buffers_km=plan.study.holdout.buffers_km, headline=headline)
-
     say("Headline to report", "strong fit")
     controls.bound(
         st.selectbox,
         "Headline: the one score to report",
         (plan.headline.design, plan.headline.buffer_km),
-        choose,
+        lambda study, key: with_headline(study, plan, *key),
         options=list(labels),
         format_func=labels.get,
         disabled=controls.locked,
         label_visibility="collapsed",
         width=310,
     )
+
+
+def _headline_news(controls: Controls, plan: Plan) -> str:
+    """Says so, until the next edit, if the last one moved a headline that the user has not chosen."""
+    stored, label = controls.stored, plan.headline.label
+    key = f"{stored.id}/headline"
+    saved_at, shown, news = st.session_state.get(key, (stored.saved_at, label, ""))
+    if saved_at != stored.saved_at:
+        moved = shown != label and stored.study.holdout.headline is None
+        news = f"The headline has changed from {shown}. Check it, then lock." if moved else ""
+    st.session_state[key] = stored.saved_at, label, news
+    return news
 
 
 def _lock_and_run(controls: Controls, plan: Plan) -> None:
@@ -122,21 +127,29 @@ def _unlock(controls: Controls) -> None:
 
 
 def lock_bar(controls: Controls, sites: Sites, plan: Plan | None, lacking: str) -> None:
-    """Pinned to the foot of the page. `lacking` says why there is nothing to lock yet."""
-    with st.bottom, st.container(horizontal=True, vertical_alignment="center"):
-        if plan and not lacking:
+    """Pinned to the foot of the page. `lacking` says why the test cannot be locked yet."""
+    with st.bottom, st.container(horizontal=True, vertical_alignment="center", key="lock_bar"):
+        if plan:
             _headline(controls, plan)
-        if controls.locked:
-            say("Locked: the test cannot change.", "quiet")
-        elif plan and not lacking:
-            say(cost_sentence(cost_of(plan)), "quiet")
+        with st.container(gap=None, key="lock_terms"):
+            if plan:
+                say(lock_terms(plan), "terms")
+            if controls.locked:
+                say("Locked: the test cannot change.", "quiet aside")
+            elif lacking or not plan:
+                say(lacking, "quiet")
+            elif news := _headline_news(controls, plan):
+                say(news, "terms strong")
+            else:
+                say(cost_sentence(cost_of(plan)), "quiet aside")
+        if plan and not lacking and not controls.locked:
             _coming_holds(controls, plan)
-        else:
-            say(lacking, "quiet")
         with st.popover("Options"):
             _options(controls, sites)
         if not controls.locked:
-            if st.button("Lock and run", type="primary", icon=":material/lock:", disabled=bool(lacking)):
+            # A press also sends what was being typed. If that moves the headline or is refused, the press is void.
+            key = f"lock/{plan.headline.label if plan else ''}/{refusals()}"
+            if st.button("Lock and run", key, type="primary", icon=":material/lock:", disabled=bool(lacking)):
                 attempt(_lock_and_run, controls, plan)
                 st.rerun()
             return

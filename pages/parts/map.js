@@ -4,11 +4,14 @@
 const TOOLS = {
   circle: ["Draw", "Drag to draw a circle, to move one, or to resize it by its edge."],
   outline: ["Draw", "Press and drag round a region. Drag one to move it."],
-  pick: ["Pick a site", "Click a site to put a circle on it."],
+  pick: ["Pick a site", "Click a site to put a circle on it, or a cross to remove one."],
   area: ["Area of use", "Press and drag round the area where the model will be used."],
   pan: ["Pan", ""],
 }
 const GRAB_PX = 8
+const DOUBLE_CLICK_MS = 500
+// An area of use that encloses less than a square of this side is a slip of the hand.
+const LEAST_AREA_PX = 40
 const maps = new WeakMap()
 const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1])
 const length = (km) => (km < 1 ? `${+(km * 1000).toPrecision(3)} m` : `${+km.toPrecision(3)} km`)
@@ -17,6 +20,12 @@ const circle = (centre, radius) =>
     centre[0] + radius * Math.cos((i * Math.PI) / 32),
     centre[1] + radius * Math.sin((i * Math.PI) / 32),
   ])
+
+// By the shoelace formula.
+function enclosed(ring) {
+  const cross = ([u, v], [nextU, nextV]) => u * nextV - nextU * v
+  return Math.abs(ring.reduce((sum, point, i) => sum + cross(point, ring[(i + 1) % ring.length]), 0)) / 2
+}
 
 // A page has 16 WebGL contexts, and a removed map keeps its own until it is told to let go.
 const seen = (window.holdoutCanvases ??= new Set())
@@ -73,12 +82,16 @@ class Overlay {
       button.onclick = () => {
         this.tool = tool
         buttons.forEach((each) => each.setAttribute("aria-pressed", each === button))
-        this.root.querySelector(".hint").textContent = TOOLS[tool][1]
+        this.hint(TOOLS[tool][1])
       }
       return button
     })
     this.root.querySelector(".tools").replaceChildren(...(tools.length > 1 ? buttons : []))
     buttons[0].onclick()
+  }
+
+  hint(text) {
+    this.root.querySelector(".hint").textContent = text
   }
 
   send(op) {
@@ -127,7 +140,7 @@ class Overlay {
 
   // What a press here would do.
   intent(pixel) {
-    if (this.tool !== "circle" && this.tool !== "outline") return { kind: this.tool }
+    if (this.tool === "pan" || this.tool === "area") return { kind: this.tool }
     const pen = this.canvas.getContext("2d")
     const shapes = this.shapes.filter((shape) => shape.name).reverse()
     pen.save()
@@ -138,7 +151,8 @@ class Overlay {
       resize: (shape) => shape.centre && pen.isPointInStroke(this.path(shape.ring), ...pixel),
       move: (shape) => pen.isPointInPath(this.path(shape.ring), ...pixel),
     }
-    const found = Object.entries(tests).map(([kind, test]) => ({ kind, shape: shapes.find(test) }))
+    const kinds = this.tool === "pick" ? ["remove"] : Object.keys(tests)
+    const found = kinds.map((kind) => ({ kind, shape: shapes.find(tests[kind]) }))
     pen.restore()
     return found.find(({ shape }) => shape) ?? { kind: this.tool }
   }
@@ -184,16 +198,29 @@ class Overlay {
     this.draw()
   }
 
-  release() {
+  release(event) {
     if (!this.gesture) return
-    const { kind, shape, points, moved } = this.gesture
+    const { kind, shape, points, moved, pixel } = this.gesture
     const isClick = kind === "pick" || kind === "remove"
     if (isClick === Boolean(moved)) return this.abandon()
+    if (isClick && this.repeatsClick(pixel, event.timeStamp)) return this.abandon()
+    if (kind === "area" && enclosed(points.map((point) => this.toPixel(point))) < LEAST_AREA_PX ** 2) {
+      this.hint("That is too small for an area of use. Drag right round it, or zoom in first.")
+      return this.abandon()
+    }
+    this.hint(TOOLS[this.tool][1])
     this.gesture = null
     if (kind === "remove") this.shapes = this.shapes.filter((each) => each !== shape)
     if (kind === "pan") this.sendView()
     else this.send({ kind, name: shape?.name ?? "", points })
     this.draw()
+  }
+
+  // The second half of a double click would act on whatever the first half left under the pointer.
+  repeatsClick(pixel, time) {
+    const last = this.lastClick
+    this.lastClick = { pixel, time }
+    return last && time - last.time < DOUBLE_CLICK_MS && apart(pixel, last.pixel) <= GRAB_PX
   }
 
   abandon() {

@@ -37,7 +37,7 @@ class Camera:
 
 @dataclass(frozen=True)
 class Drawing:
-    tools: Sequence[str]
+    tools: list[str]  # the first is in hand at the start
     shapes: list[dict[str, Any]]
     on_gesture: Callable[[dict[str, Any]], object]
 
@@ -73,7 +73,7 @@ def show_map(
     deck = deck_of(scene, height, aspect, tiles) if len(scenes) == 1 else deck_row(scenes, height, aspect)
     data = overlay_of(scene, height, aspect) | {
         "done": answered.get(key, 0),
-        "tools": [*(drawing.tools if drawing else ()), "pan"],
+        "tools": drawing.tools if drawing else ["pan"],
         "shapes": drawing.shapes if drawing else [],
         "colours": palette.ROLE,
         "panels": len(scenes),

@@ -87,6 +87,12 @@ def attempt(action: Callable[..., object], *arguments: Any) -> None:
         action(*arguments)
     except HoldoutError as error:
         st.session_state["refusal"] = str(error)
+        st.session_state["refusals"] = refusals() + 1
+
+
+def refusals() -> int:
+    """How many there have been. A widget with this in its key starts afresh after each."""
+    return st.session_state.get("refusals", 0)
 
 
 @dataclass(frozen=True)

@@ -123,3 +123,46 @@ def test_planned_sites_come_from_the_chosen_sheet(server, new_tab, shops, tmp_pa
     tab.page.keyboard.press("Escape")
     tab.press("Lock and run")
     assert "Used at 7 planned sites, expect an RMSE" in tab.text()
+
+
+def test_slips_of_the_hand_undo_keys_and_a_phone(server, new_tab, shops):
+    tab = designing(new_tab, server, shops(21, count=40))
+    page, bar = tab.page, tab.page.get_by_test_id("stBottom")
+    page.get_by_role("button", name="Pick a site").click()
+    page.mouse.dblclick(*tab.spot("editor", 0.5, 0.5))
+    tab.settle()
+    assert list(circles(tab)) == ["A"]
+    page.keyboard.press("Control+z")
+    tab.settle()
+    assert not circles(tab)
+
+    # The cross of a circle of 50 pixels is at its top right.
+    x, y = tab.spot("editor", 0.5, 0.5)
+    page.get_by_role("button", name="Draw", exact=True).click()
+    tab.drag((x, y), (x + 50, y))
+    tab.settle()
+    page.get_by_role("button", name="Pick a site").click()
+    page.mouse.dblclick(x + 35, y - 35)
+    tab.settle()
+    assert not circles(tab)
+    page.keyboard.press("Control+z")
+    tab.settle()
+    page.get_by_role("textbox", name="Buffer widths").press("Control+z")
+    tab.settle()
+    assert list(circles(tab)) == ["A"]
+
+    tab.choose("Where will the model be used?", "Across an area")
+    tab.drag(*(tab.spot("editor", *corner) for corner in [(0.8, 0.3), (0.95, 0.3), (0.95, 0.6), (0.8, 0.6)]))
+    tab.settle()
+    page.get_by_role("button", name="Area of use").click()
+    tab.drag((x, y), (x + 20, y), (x + 20, y + 20))
+    tab.settle()
+    page.keyboard.press("Control+z")
+    expect(bar).to_contain_text("No deployment")
+    page.keyboard.press("Control+Shift+z")
+    expect(bar).to_contain_text("Used across an area")
+
+    page.set_viewport_size({"width": 390, "height": 844})
+    tab.settle()
+    assert bar.bounding_box()["height"] < 844 / 6
+    assert page.locator(".st-key-map-editor .hint").bounding_box()["height"] < 36

@@ -21,6 +21,7 @@ from pages.parts.roles import column_roles
 from pages.parts.session import Controls, enter
 from pages.parts.study_files import say_what_changed, study_tools
 from pages.parts.text import callout, say, show_findings
+from pages.parts.undo import undo_buttons
 
 workspace, stored = enter()
 
@@ -77,10 +78,11 @@ def open_sites(stored: Stored) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Are these your sites?")
+        undo_buttons(stored)
         if st.button("Open other data", icon=":material/folder_open:"):
             st.session_state["opening"] = stored.id
             st.rerun()
-        if st.button("Next: design the test", type="primary", disabled=not (sites and data.target and data.features)):
+        if st.button("Next: design the test", type="primary", disabled=not sites):
             st.switch_page("pages/design.py")
     say_what_changed(controls)
     left, right = st.columns([3, 2], gap="medium")

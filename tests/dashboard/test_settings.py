@@ -2,6 +2,7 @@ import pytest
 
 from holdout_core import HoldoutError
 from holdout_core.dashboard import editing as settings
+from holdout_core.dashboard.roles import with_role
 from holdout_core.settings import validated
 from holdout_core.study import Study
 
@@ -41,8 +42,8 @@ def test_the_headline_goes_with_its_width_or_design(study):
 
 
 def test_a_new_target_stops_being_a_feature_and_location_follows_the_coordinates(study):
-    assert settings.with_role(study, "target", "staff").data.features == ("area", "lon", "lat")
-    assert settings.with_role(study, "x", "east").data.features == ("area", "staff", "east", "lat")
+    assert with_role(study, "target", "staff").data.features == ("area", "lon", "lat")
+    assert with_role(study, "x", "east").data.features == ("area", "staff", "east", "lat")
 
 
 def test_the_three_partitions_use_500_trees_and_no_coordinates(study):

@@ -1,8 +1,24 @@
-"""A line per world and estimate -> the tables of docs/accuracy.md."""
+"""A line per world -> the tables of docs/accuracy.md. Each has a column for all the worlds, and one per group."""
+
+from collections.abc import Callable
 
 import pandas as pd
 
-from benchmarks.truth.estimates import KNNDM, OURS
+_ESTIMATES = {
+    "random": "Random rows",
+    "matched": "kNNDM (`matched`)",
+    "headline": "The recommended headline",
+    "expected": "**The expected error**",
+    "blind": "The same, planned features unknown",
+}
+_RULES = {
+    "chosen": "**The product's choice**",
+    "lowest_matched": "The lowest error on the matched folds",
+    "lowest_random": "The lowest error on random rows",
+    "default_model": "Always the forest with location",
+    "plain_forest": "Always the study's forest",
+}
+Cells = dict[str, str]
 
 
 def markdown(table: pd.DataFrame) -> str:
@@ -11,67 +27,51 @@ def markdown(table: pd.DataFrame) -> str:
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
 
 
-def scored(lines: pd.DataFrame) -> pd.DataFrame:
-    """With each estimate's signed and absolute miss, in percent of the truth, and its range's record."""
-    off = 100 * (lines["error"] / lines["truth"] - 1)
-    covered = 100.0 * lines["truth"].between(lines["low"], lines["high"])
-    return lines.assign(
-        off=off, miss=off.abs(), covered=covered.where(lines["low"].notna()), width=lines["high"] / lines["low"]
-    )
+def by_group(lines: pd.DataFrame, cells: Callable[[pd.DataFrame], Cells], group: str) -> pd.DataFrame:
+    groups = {"All": lines, **dict(list(lines.groupby(group, sort=False)))}
+    return pd.DataFrame({name: cells(part) for name, part in groups.items()}).rename_axis("")
 
 
-def by_estimate(lines: pd.DataFrame) -> pd.DataFrame:
-    """The plain scores and the expected error."""
-    lines = lines[~lines["ours"] | (lines["name"] == OURS)]
-    table = _misses(lines)
-    bias = lines.groupby(["name", "deployment", "sampling"])["off"].mean().groupby("name")
-    worst = "Worst scenario's bias" if lines["sampling"].nunique() > 1 else "Bias"
-    table[worst] = bias.agg(lambda each: max(each, key=abs)).map("{:+.0f}%".format)
-    return table.rename_axis("Estimate")
+def error_cells(lines: pd.DataFrame) -> Cells:
+    given = lines[~lines["withheld"]]
+    cells = {"Surveys (and withheld)": f"{len(given)} ({len(lines) - len(given)})"}
+    cells |= {f"{title}: miss": f"{_miss(given, name).mean():.1%}" for name, title in _ESTIMATES.items()}
+    lead = 100 * (_miss(given, "expected") - _miss(given, "matched"))
+    cells["Its miss less kNNDM's, in points"] = f"{lead.mean():+.1f} ± {lead.sem():.1f}"
+    cells["Its lean"] = f"{(given['expected'] / given['truth']).mean() - 1:+.0%}"
+    for name, title in (("expected", "Its range holds"), ("blind", "The same, features unknown")):
+        cells[title] = f"{given['truth'].between(given[f'{name}_low'], given[f'{name}_high']).mean():.0%}"
+    cells["Median top of range over bottom"] = f"{(given['expected_high'] / given['expected_low']).median():.1f}"
+    return cells
 
 
-def by_study(lines: pd.DataFrame) -> pd.DataFrame:
-    """The expected error, given less to go on."""
-    lines = lines[lines["ours"]]
-    studies = lines.groupby("name", sort=False)
-    table = _misses(lines)
-    table["Range covers"] = studies["covered"].mean().map("{:.0f}%".format)
-    table["Median high / low"] = studies["width"].median().map("{:.2f}".format)
-    table["No range"] = studies["low"].agg(lambda low: low.isna().sum())
-    table["Withheld"] = studies["withheld"].agg(lambda withheld: f"{withheld.sum()} of {len(withheld)}")
-    return table.rename_axis("Study")
-
-
-def by_scenario(lines: pd.DataFrame) -> pd.DataFrame:
-    ours, theirs = (
-        lines[lines["name"] == name].groupby(["deployment", "sampling"], sort=False) for name in (OURS, KNNDM)
-    )
-    table = {
-        "Our miss": ours["miss"].mean().map("{:.1f}%".format),
-        "kNNDM's miss": theirs["miss"].mean().map("{:.1f}%".format),
-        "Our bias": ours["off"].agg(_with_noise),
-        "kNNDM's bias": theirs["off"].agg(_with_noise),
-        "Range covers": ours["covered"].mean().map("{:.0f}%".format),
+def number_cells(lines: pd.DataFrame) -> Cells:
+    given = lines[~lines["withheld"]]
+    cells = {
+        "**Row intervals hold**": f"{given['rows_hold'].mean():.1%}",
+        "Surveys where under 80% do": f"{(given['rows_hold'] < 0.8).mean():.0%}",
+        "Plain conformal holds": f"{given['conformal_hold'].mean():.1%}",
+        "Interval score over plain conformal's": f"{(given['rows_score'] / given['conformal_score']).mean():.2f}",
     }
-    return pd.DataFrame(table).rename_axis(["Deployment", "Sampling"])
+    for name, title in (("expected", "Expected"), ("matched", "kNNDM's")):
+        cells[f"{title} MAE: miss"] = f"{_miss(given, f'{name}_mae', 'true_mae').mean():.1%}"
+    for name, title in (("expected", "Expected"), ("matched", "kNNDM's")):
+        off = (given[f"{name}_bias"] - given["true_bias"]).abs() / given["truth"]
+        cells[f"{title} bias: miss, over the RMSE"] = f"{off.mean():.1%}"
+    cells["`uneven-sampling` is raised"] = f"{lines['uneven'].mean():.0%}"
+    return cells
 
 
-def lead(lines: pd.DataFrame) -> str:
-    miss = lines.pivot(index="world", columns="name", values="miss")
-    gain = miss[OURS] - miss[KNNDM]
-    return (
-        f"Our miss less kNNDM's, world by world: {gain.mean():+.1f} ± {gain.sem():.1f} points. "
-        f"We are nearer in {(gain < 0).sum()} of {len(gain)}."
-    )
+def choice_cells(lines: pd.DataFrame) -> Cells:
+    cells = {title: f"{_miss(lines, name, 'best_model').mean():.1%}" for name, title in _RULES.items()}
+    lead = 100 * (lines["chosen"] - lines["lowest_random"]) / lines["best_model"]
+    cells["The product's less random rows', in points"] = f"{lead.mean():+.1f} ± {lead.sem():.1f}"
+    cells["The product's worst"] = f"{_miss(lines, 'chosen', 'best_model').max():.0%}"
+    given = lines[~lines["withheld"]]
+    for name, title in (("expected", "expected error"), ("matched", "kNNDM")):
+        cells[f"The chosen model's {title}: miss"] = f"{_miss(given, f'chosen_{name}', 'chosen').mean():.1%}"
+    return cells
 
 
-def _misses(lines: pd.DataFrame) -> pd.DataFrame:
-    table = lines.groupby("name", sort=False)["miss"].mean().to_frame("Mean miss")
-    if lines["deployment"].nunique() > 1:
-        for deployment, part in lines.groupby("deployment", sort=False):
-            table[str(deployment).capitalize()] = part.groupby("name")["miss"].mean()
-    return table.map("{:.1f}%".format, na_action="ignore")
-
-
-def _with_noise(off: pd.Series) -> str:
-    return f"{off.mean():+.1f} ± {off.sem():.1f}%"
+def _miss(lines: pd.DataFrame, estimate: str, truth: str = "truth") -> pd.Series:
+    return (lines[estimate] / lines[truth] - 1).abs()

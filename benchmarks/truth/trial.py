@@ -1,72 +1,142 @@
-"""One world, put through the product's own path, and the truth to hold its estimates against."""
+"""One world, put through the product's own path, with each estimate beside the truth."""
 
-from dataclasses import dataclass
+from collections.abc import Generator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
 
 from benchmarks.truth.worlds import World
 from holdout_core.basics.arrays import Floats
-from holdout_core.designs.design import Design
-from holdout_core.designs.discs import Discs
-from holdout_core.designs.random import Random
+from holdout_core.checks.sampling import uneven_sampling
 from holdout_core.fitting.fitter import Fitter
-from holdout_core.fitting.predictions import Predictions
-from holdout_core.models.forest import Forest
-from holdout_core.models.problem import Problem, make_problem
-from holdout_core.predicting.predictor import FinalFit
+from holdout_core.forecasting import forecast_of
+from holdout_core.predicting.forecast import Forecast
+from holdout_core.predicting.truth import true_error, true_values
 from holdout_core.reading import table_from_frame
-from holdout_core.settings import ModelSettings
-from holdout_core.sites.checked import Sites, check_sites
+from holdout_core.scoring.comparison import compare
+from holdout_core.settings import DeploymentSettings, ModelSettings
+from holdout_core.sites.checked import check_sites
 from holdout_core.sites.deployment import at_planned_sites
 from holdout_core.study import Study
+from holdout_core.study.candidates import default_among, models_of, usual_models
 from holdout_core.study.plan import Plan, make_plan
+from holdout_core.trials import Trial
 
 TREES = 50
+Line = dict[str, Any]
+Done = TypeVar("Done")
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
-    """A study with no widths and no headline of its own, fitted."""
+def measured(world: World, fitter: Fitter, log_target: bool = False, with_models: bool = False) -> Line:
+    """The default forest's figures; and if asked for, those of a choice among the usual models."""
+    plan = _plan_of(world, log_target)
+    (forest,) = models_of(plan).values()
+    trial = Trial(plan, forest)
+    forecast = _forecast(trial, fitter)
+    true = true_values(plan, plan.planned_features(trial.problem.features))
+    assert true is not None
+    line = {"source": world.source, "kind": world.kind, "withheld": bool(forecast.out_of_reach)}
+    line |= {"uneven": bool(uneven_sampling.run(plan))}
+    if not forecast.out_of_reach:
+        _finish(fitter.run(_finish(trial.begin(fitter, [plan.headline]))))
+        line |= {"headline": trial.evaluation().tested[plan.headline].error, **_estimates(forecast, true)}
+        if not plan.sites.classes:
+            line |= _of_numbers(forecast, true)
+    return line | (_choices(plan, fitter, true) if with_models else {})
 
-    plan: Plan
-    every: tuple[Predictions, ...]
 
-    @property
-    def headline(self) -> Predictions:
-        return next(each for each in self.every if each.split is self.plan.headline)
-
-
-def _problem(world: World, sites: Sites) -> Problem:
-    return make_problem(sites, Forest(features=world.data.features, trees=TREES), 0)
-
-
-def runs_of(world: World, disc_counts: tuple[int, ...]) -> dict[str, Run]:
-    """The default designs; and random rows with a few discs, as someone who draws regions would have."""
+def _plan_of(world: World, log_target: bool) -> Plan:
+    """With the default designs, widths and headline. Only `true_values` reads the planned rows' target."""
     sites = check_sites(table_from_frame(world.known), world.data)
-    deployment = at_planned_sites(table_from_frame(world.planned.drop(columns=world.data.target)), sites)
-    model = ModelSettings(trees=TREES)
-    designs: dict[str, dict[str, Design]] = {"default": {}}
-    for count in disc_counts:
-        discs = Discs(count=count, radius_km=world.disc_radius_km)
-        designs[f"{count} discs"] = {"rows": Random(folds=5), "discs": discs}
-    plans = {
-        name: make_plan(Study(data=world.data, model=model, designs=each), sites, deployment)
-        for name, each in designs.items()
+    study = Study(
+        data=world.data,
+        model=ModelSettings(trees=TREES, log_target=log_target),
+        deployment=DeploymentSettings(path=Path("planned.csv"), truth=world.data.target),
+    )
+    return make_plan(study, sites, at_planned_sites(table_from_frame(world.planned), sites))
+
+
+def _forecast(trial: Trial, fitter: Fitter) -> Forecast:
+    forecast = _finish(forecast_of(trial, _finish(trial.final_fit(fitter)), fitter))
+    assert forecast
+    return forecast
+
+
+def _finish(work: Generator[Any, None, Done]) -> Done:
+    try:
+        while True:
+            next(work)
+    except StopIteration as end:
+        return end.value
+
+
+def _estimates(forecast: Forecast, true: Floats) -> Line:
+    random, matched = forecast.predictor.calibration.corrected
+    expected, blind = forecast.expected, replace(forecast, planned=None).expected
+    assert forecast.planned and expected and blind
+    return {
+        "truth": true_error(forecast.sites, forecast.planned.predicted, true),
+        "random": random.error,
+        "matched": matched.error,
+        "expected": expected.error,
+        "expected_low": expected.low,
+        "expected_high": expected.high,
+        "blind": blind.error,
+        "blind_low": blind.low,
+        "blind_high": blind.high,
     }
-    # Grown together, so that folds which the studies share are fitted once.
-    splits = tuple(dict.fromkeys(split for plan in plans.values() for split in plan.splits))
-    with Fitter() as fitter:
-        grown = fitter.cross_validate(_problem(world, sites), splits).values()
-    return {name: Run(plan, tuple(each for each in grown if each.split in plan.splits)) for name, plan in plans.items()}
 
 
-def true_losses(world: World) -> Floats:
-    """The squared error, at each planned row, of the forest fitted on all known rows."""
-    sites = check_sites(table_from_frame(world.known), world.data)
-    deployment = at_planned_sites(table_from_frame(world.planned), sites)
-    problem = _problem(world, sites)
-    planned = deployment.features(problem.features)
-    assert planned
-    final = FinalFit(problem, sites).at(planned)
-    with Fitter() as fitter:
-        list(fitter.run([final]))
-    predicted = final.predicted[:, 0]
-    return (predicted - world.planned[world.data.target].to_numpy()) ** 2
+def _of_numbers(forecast: Forecast, true: Floats) -> Line:
+    """The MAE, the bias and the row intervals, which classes do not have."""
+    planned, expected = forecast.planned, forecast.expected
+    assert planned and expected
+    random, matched = forecast.predictor.calibration.corrected
+    predicted = planned.predicted[:, 0]
+    half = np.quantile(np.sqrt(random.loss), 0.9)
+    line = {
+        "true_mae": np.abs(predicted - true).mean(),
+        "expected_mae": expected.mae,
+        "matched_mae": np.sqrt(matched.loss).mean(),
+        "true_bias": (predicted - true).mean(),
+        "expected_bias": expected.bias,
+        "matched_bias": (matched.predicted - matched.observed).mean(),
+    }
+    intervals = {"rows": (planned.low, planned.high), "conformal": (predicted - half, predicted + half)}
+    for name, (low, high) in intervals.items():
+        outside = np.maximum(low - true, 0) + np.maximum(true - high, 0)
+        line |= {f"{name}_hold": np.mean(outside == 0), f"{name}_score": np.mean(high - low + 20 * outside)}
+    return line
+
+
+def _choices(plan: Plan, fitter: Fitter, true: Floats) -> Line:
+    """The true error of the model that each rule picks, and the error that is expected of the product's pick."""
+    assert plan.evidence and plan.deployment
+    models = models_of(plan, usual_models(plan.study.data))
+    trials = {name: Trial(plan, model) for name, model in models.items()}
+    errors = {}
+    for name, trial in trials.items():
+        planned = plan.planned_features(trial.problem.features)
+        assert planned is not None
+        final = _finish(trial.final_fit(fitter)).at(planned)
+        _finish(fitter.run([final, *_finish(trial.begin(fitter, plan.evidence_splits))]))
+        errors[name] = true_error(plan.sites, final.predicted, true)
+
+    default = default_among(models, plan.study.data)
+    by_random, by_matched = (
+        compare({name: trial.evaluation().tested[split] for name, trial in trials.items()}, default)
+        for split in plan.evidence_splits
+    )
+    forecast = _forecast(trials[by_matched.recommended], fitter)
+    return {
+        "best_model": min(errors.values()),
+        "chosen": errors[by_matched.recommended],
+        "lowest_matched": errors[by_matched.best],
+        "lowest_random": errors[by_random.best],
+        "default_model": errors[default],
+        "plain_forest": errors["forest"],
+        "chosen_expected": forecast.expected.error if forecast.expected else np.nan,
+        "chosen_matched": forecast.predictor.calibration.matched.error,
+    }

@@ -23,16 +23,16 @@ ROWS_PER_WELL = 5
 class World:
     """Rows to learn from, and rows to be predicted, with the same columns."""
 
+    source: str  # a real population, or the deployment of a simulated world
+    kind: str  # of survey
     data: Data
     known: pd.DataFrame
     planned: pd.DataFrame
-    disc_radius_km: float
 
 
-def simulate(sampling: str, deployment: str, seed: int, redraw: int = 0) -> World:
-    """A redraw keeps the places, ranges and noise levels, and draws new surfaces and noise."""
+def simulate(sampling: str, deployment: str, seed: int) -> World:
     key = [seed, SAMPLINGS.index(sampling), DEPLOYMENTS.index(deployment)]
-    layout, random = np.random.RandomState(key), np.random.RandomState([*key, redraw])
+    layout, random = np.random.RandomState(key), np.random.RandomState([*key, 0])
     repeats = ROWS_PER_WELL if sampling == "repeated wells" else 1
     known = _sites(sampling, layout.randint(100, 200) if repeats > 1 else layout.randint(250, 700), layout)
     points = np.vstack([known, _deployment(deployment, layout)])
@@ -52,7 +52,7 @@ def simulate(sampling: str, deployment: str, seed: int, redraw: int = 0) -> Worl
     names = (*features, *(("x", "y") if layout.rand() < 1 / 3 else ()))
     data = Data(x="x", y="y", crs="km", target="target", task="regression", features=names)
     is_known = site < len(known)
-    return World(data, rows[is_known], rows[~is_known].reset_index(drop=True), disc_radius_km=12)
+    return World(deployment, sampling, data, rows[is_known], rows[~is_known].reset_index(drop=True))
 
 
 def _sites(sampling: str, count: int, random: np.random.RandomState) -> Floats:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from holdout_core.basics.finding import Finding, worst_first
 from holdout_core.basics.kept import kept
-from holdout_core.checks import data, folds, leaks, places, results
+from holdout_core.checks import data, folds, leaks, places, results, sampling
 from holdout_core.checks.check import Check, Stage
 from holdout_core.sites.checked import Sites
 from holdout_core.sites.features import features_of
@@ -13,7 +13,7 @@ from holdout_core.study.plan import Plan
 if TYPE_CHECKING:
     from holdout_core.result import Result
 
-_FILES = (results, folds, data, places, leaks)
+_FILES = (results, folds, sampling, data, places, leaks)
 CHECKS = [each for file in _FILES for each in vars(file).values() if isinstance(each, Check)]
 
 

@@ -12,6 +12,7 @@ from holdout_core.designs.buffer import buffered
 from holdout_core.designs.design import Design
 from holdout_core.designs.fold import Split
 from holdout_core.designs.idle_widths import idle_widths, training_rows
+from holdout_core.designs.matched import Matched
 from holdout_core.designs.splits import splits_of
 from holdout_core.designs.variogram import variograms
 from holdout_core.settings import Holdout
@@ -105,7 +106,10 @@ def recommend(splits: Sequence[Split], deployment: Deployment | None) -> tuple[S
         why = ", a middle width that keeps enough training rows" if len(widths) > 1 else ""
         return best, f"Report {best.label}{why}. {ASSUMPTION}"
 
-    match = ranked([split for split in sound if not trains_on_little(split)] or sound, deployment)[0]
+    matches = ranked([split for split in sound if not trains_on_little(split)] or sound, deployment)
+    # A buffer can bring a design's distances nearer still, but it costs training rows, and the score then runs high.
+    matched = [each for each in matches if isinstance(each.split.kind, Matched) and 1 / UNLIKE <= each.ratio <= ALIKE]
+    match = (matched or matches)[0]
     if out_of_reach(splits, deployment):
         far = wording.distance(typical_km(deployment.distances_km))
         return (
@@ -120,7 +124,8 @@ def recommend(splits: Sequence[Split], deployment: Deployment | None) -> tuple[S
     if among and match.typical_km <= 1.25 * typical_km(match.split.sites.neighbour_km):
         why = "Deployment lies among the sites, so whole sites held out at random are the honest match."
         return match.split, f"{why} Report {match.split.label}: {evidence}."
-    return match.split, f"Report {match.split.label}, the closest match: {evidence}."
+    how = "the closest match" if match is matches[0] else "whose folds are made to follow the deployment"
+    return match.split, f"Report {match.split.label}, {how}: {evidence}."
 
 
 def suggest_widths(

@@ -1,136 +1,125 @@
-"""The error to expect at deployment, with a 90% range. docs/accuracy.md gives the method and its record.
+"""The error to expect at deployment, with a 90% range. docs/methods.md gives the method."""
 
-The constants here were chosen on the development seeds of `benchmarks/truth`.
-"""
-
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import stdtrit
 
 from holdout_core.basics.arrays import Floats, Ints
-from holdout_core.designs.advice import match_of, typical_km
 from holdout_core.fitting.predictions import Predictions
-from holdout_core.predicting.expected_range import log_half_width
-from holdout_core.predicting.expected_weights import feature_factor, row_weights
-from holdout_core.scoring.evaluation import units_of
-from holdout_core.scoring.ranges import FEWEST_UNITS
-from holdout_core.sites.deployment import Deployment
-from holdout_core.sites.features import Features
+from holdout_core.predicting.calibration import Calibration, spread_of
+from holdout_core.predicting.representation import share_beyond_reach, site_shares
+from holdout_core.scoring.ranges import FEWEST_UNITS, UPPER_SHARE
 
-# The deployed model trains on every row, and a fold on a share of them. Loss is taken to fall as this power
-# of the rows, though not from a share below the least, where a wrong power would flatter too much.
-_LEARNING_POWER = 0.2
-_LEAST_SHARE = 0.25
-# Rows that are easy for one design are easy for another, but not quite in proportion.
-_EASE_POWER = 0.75
-_MOST_EASE = 4.0
-# Keeps ratios of distances finite when deployment is at the sites themselves.
-_METRE_KM = 0.001
+# A loss within about this many standard errors of the trees' own variance is drawn toward it.
+_STANDARD_ERRORS = 2
+# Variances of the logarithm of the loss that no test can measure, chosen on the development seeds of
+# `benchmarks/truth`: no fold's model is the final one, and new ground has luck of its own.
+_FINAL_MODEL_VARIANCE = 0.005
+_NEW_GROUND_VARIANCE = 0.08
 
 
 @dataclass(frozen=True)
 class Expected:
-    """An RMSE, or for classes a Brier score. `low` and `high` are NaN with too few regions."""
+    """The error of the model fitted on all the rows, where it will be used.
+
+    Attributes
+    ----------
+    error : float
+        An RMSE, or for classes a Brier score.
+    low, high : float
+        Its 90% range. NaN with fewer than three matched folds, or if one holds all the error.
+    mae : float
+        The mean absolute error. NaN for classes.
+    bias : float
+        The mean of predicted minus true. NaN for classes.
+    """
 
     error: float
     low: float
     high: float
-    mae: float  # NaN for classes
-    bias: float  # predicted minus true; NaN for classes
+    mae: float
+    bias: float
 
 
-@dataclass(frozen=True, eq=False)
-class _Evidence:
-    """Tested rows, from one split or several."""
+def expected_error(calibration: Calibration, spread: Floats | None) -> Expected:
+    """`spread` is the variance among the trees at the planned rows, or None if their features are unknown."""
+    sites = calibration.matched.split.sites
 
-    rows: Ints
-    loss: Floats
-    distances_km: Floats
-    weight: Floats  # sums to one
+    def harder(tested: Predictions, power: int) -> float:
+        """How many times larger the planned rows' misses should be than these, each raised to a power."""
+        if spread is None:
+            return 1.0
+        there, here = (calibration.scale(each) ** power for each in (spread, spread_of(tested)))
+        return float(there.mean() / np.average(here, weights=tested.weight))
 
-    def mean(self, values: Floats) -> float:
-        return float(self.weight @ values)
+    loss = calibration.shares @ [_steadied_loss(each) * harder(each, 2) for each in calibration.corrected]
+    half = _log_half_width(calibration, spread is not None)
+    error, low, high = map(float, sites.metric.of(loss * np.exp([0, -half, half])))
+    if sites.classes:
+        return Expected(error, low, high, np.nan, np.nan)
 
-
-def expected_error(
-    headline: Predictions, every: Sequence[Predictions], deployment: Deployment, features: Features
-) -> Expected:
-    """The error at deployment of the model fitted on all rows, from every split that has a score."""
-    sites = headline.split.sites
-    scored = [headline, *(each for each in every if each is not headline and each.split.has_score)]
-    row_weight = row_weights(sites, deployment)
-
-    # Usually random rows: it tests the whole table, and shows the error at next to no distance.
-    closest = min(scored, key=lambda each: (-round(each.weight.sum()), each.distances_km.mean()))
-    near = _evidence(closest, row_weight)
-    near_loss = closest.mean_by_row(near.loss)
-
-    guarded = [each for each in scored if each.split.kind.guarded] or [headline]
-    far = _blend(
-        [_for_all_rows(_evidence(each, row_weight), near_loss, near.mean(near.loss)) for each in guarded],
-        [_influence(each, deployment) for each in guarded],
-    )
-    far_share = _share_of_far_tests(near, far, deployment)
-    evidence = _blend([near, far], [1 - far_share, far_share])
-
-    factor = feature_factor(sites, features, deployment, near_loss, row_weight)
-    loss = evidence.mean(evidence.loss) * factor
-    half = np.nan
-    if loss > 0 and len(np.unique(units_of(headline))) >= FEWEST_UNITS:
-        half = log_half_width(sites, deployment, evidence.rows, evidence.loss, evidence.weight, factor)
-    losses = loss * np.exp([0, -half, half])
-    mae = bias = np.nan
-    if not sites.classes:
-        miss, weight = (headline.predicted - headline.observed)[:, 0], headline.weight * row_weight[headline.rows]
-        mae = np.average(np.abs(miss), weights=weight) * np.sqrt(loss / (np.average(miss**2, weights=weight) or 1))
-        bias = np.average(miss, weights=weight)
-    return Expected(*map(float, (*sites.metric.of(losses), mae, bias)))
+    mae = calibration.shares @ [
+        np.average(np.sqrt(each.loss), weights=each.weight) * harder(each, 1) for each in calibration.corrected
+    ]
+    stands_for = site_shares(sites, calibration.deployment)
+    bias = calibration.shares @ [_weighted_bias(each, stands_for) for each in calibration.corrected]
+    # Each is estimated in its own way, but no errors can have a bias above their MAE, or an MAE above their RMSE.
+    mae = min(mae, error)
+    return Expected(error, low, high, float(mae), float(np.clip(bias, -mae, mae)))
 
 
-def _trained_shares(tested: Predictions) -> Floats:
-    """For each entry, the share of the rows in use that its fold trained on."""
-    counts = [fold.counts for fold in tested.split.feasible]
-    return np.array([n["train"] / (n["train"] + n["buffer"] + n["test"]) for n in counts])[tested.fold]
+def _steadied_loss(tested: Predictions) -> float:
+    """The mean loss, drawn toward the trees' mean variance as far as chance could explain their difference.
 
-
-def _evidence(tested: Predictions, row_weight: Floats) -> _Evidence:
-    weight = tested.weight * row_weight[tested.rows]
-    loss = tested.loss * np.maximum(_trained_shares(tested), _LEAST_SHARE) ** _LEARNING_POWER
-    return _Evidence(tested.rows, loss, tested.distances_km, weight / weight.sum())
-
-
-def _influence(tested: Predictions, deployment: Deployment) -> Floats:
-    """Each entry's influence: more where distances are like deployment's, and the fold kept its training rows."""
-    # The added share stops a split that matches almost exactly, by luck, from silencing the others.
-    mismatch_km = match_of(tested.split, deployment).w_km + 0.05 * deployment.distances_km.mean() + _METRE_KM
-    return _trained_shares(tested) ** 2 / mismatch_km
-
-
-def _for_all_rows(part: _Evidence, near_loss: Floats, near_mean: float) -> _Evidence:
-    """Scale a split's losses up if it happened to test easy rows, and down if hard ones."""
-    shared = np.isfinite(near_loss[part.rows])
-    here = np.average(near_loss[part.rows][shared], weights=part.weight[shared]) if shared.any() else 0
-    ease = np.clip(near_mean / here, 1 / _MOST_EASE, _MOST_EASE) if here else 1
-    return replace(part, loss=part.loss * ease**_EASE_POWER)
-
-
-def _blend(parts: Sequence[_Evidence], influences: Sequence[Floats | float]) -> _Evidence:
-    weight = np.concatenate([part.weight * influence for part, influence in zip(parts, influences, strict=True)])
-    return _Evidence(
-        np.concatenate([part.rows for part in parts]),
-        np.concatenate([part.loss for part in parts]),
-        np.concatenate([part.distances_km for part in parts]),
-        weight / weight.sum(),
-    )
-
-
-def _share_of_far_tests(near: _Evidence, far: _Evidence, deployment: Deployment) -> float:
-    """How far deployment lies along the way from the near tests (0) to the far ones (1).
-
-    It stops at 1. Going on past the furthest test made the estimate too high, since error levels off.
+    A few large misses can decide a mean loss. The variance is far steadier, and for a forest is about as large.
+    A model whose loss is clearly another keeps it: the move is never more than one standard error.
     """
-    scale_km = typical_km(deployment.distances_km) / 2 + _METRE_KM
-    start, end = (part.mean(part.distances_km / (part.distances_km + scale_km)) for part in (near, far))
-    wanted = np.mean(deployment.distances_km / (deployment.distances_km + scale_km))
-    return float(np.clip((wanted - start) / (end - start), 0, 1)) if end > start else 1.0
+    loss, variance = tested.mean_loss, float(np.average(spread_of(tested), weights=tested.weight))
+    doubt = _STANDARD_ERRORS**2 * _jackknife(tested, spread_of(tested), _site_of(tested))
+    if not doubt > 0:
+        return loss
+    difference = np.log(loss / variance)
+    return float(loss * np.exp(-difference * doubt / (doubt + difference**2)))
+
+
+def _weighted_bias(tested: Predictions, stands_for: Floats) -> float:
+    site = _site_of(tested)
+    weight = tested.weight * stands_for[site] / np.bincount(site, tested.weight)[site]
+    # With `test_from`, the deployment may lie wholly beside sites that are never tested.
+    weight = weight if weight.any() else tested.weight
+    return float(np.average((tested.predicted - tested.observed)[:, 0], weights=weight))
+
+
+def _log_half_width(calibration: Calibration, knows_features: bool) -> float:
+    """Half the 90% range of the logarithm of the mean loss."""
+    tested, deployment = calibration.corrected[1], calibration.deployment
+    site, folds = _site_of(tested), len(tested.split.feasible)
+    if folds < FEWEST_UNITS:
+        return np.nan
+    # Differences that the spread foresees are no cause for doubt, if it is known at the planned rows.
+    foreseen = calibration.scale(spread_of(tested)) ** 2 if knows_features else np.ones(len(site))
+    by_site, by_fold = (_jackknife(tested, foreseen, unit) for unit in (site, tested.fold))
+    variance = np.maximum(by_site, by_fold) + _FINAL_MODEL_VARIANCE
+    variance += _NEW_GROUND_VARIANCE * share_beyond_reach(tested.split.sites, deployment)
+    if deployment.kind == "planned":
+        # A few planned sites are a small sample too.
+        variance += by_site * len(np.unique(site)) / len(deployment.distances_km)
+    return float(stdtrit(folds - 1, UPPER_SHARE) * np.sqrt(variance))
+
+
+def _jackknife(tested: Predictions, other: Floats, unit: Ints) -> float:
+    """The variance of the logarithm of the total loss over another total, from leaving out each unit in turn.
+
+    NaN if one unit holds all of either.
+    """
+    unit = np.unique(unit, return_inverse=True)[1]
+    sums = np.array([np.bincount(unit, tested.weight * each) for each in (tested.loss, other)])
+    without = sums.sum(axis=1, keepdims=True) - sums
+    if (without <= 0).any():
+        return np.nan
+    return float(unit.max() * np.log(without[0] / without[1]).var())
+
+
+def _site_of(tested: Predictions) -> Ints:
+    return tested.split.sites.site[tested.rows]

@@ -63,9 +63,7 @@ class Forecast:
     def expected(self) -> Expected | None:
         if self.out_of_reach:
             return None
-        calibration = self.predictor.calibration
-        every = [calibration.random, calibration.matched]
-        return expected_error(calibration.matched, every, self.deployment, self.predictor.forest.problem.features)
+        return expected_error(self.predictor.calibration, self.planned.spread if self.planned else None)
 
     @cached_property
     def table(self) -> pd.DataFrame:

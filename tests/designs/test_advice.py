@@ -110,3 +110,10 @@ def test_no_suggested_width_is_idle_among_camps_of_sites(seed):
     designs = {"c": {"kind": "clusters"}, "b": {"kind": "blocks", "size_km": 25, "folds": 4}}
     plan = plan_folds(survey(48, 1).assign(x=x, y=y), **GRID, designs=designs)
     assert [idle_widths(plan.widths_of(name)) for name in designs] == [{}, {}]
+
+
+def test_matched_is_the_headline_even_where_a_buffer_comes_nearer_to_the_deployments_distances():
+    plan = plan_folds(survey(200, 1), **GRID, deployment={"distance_km": 25})
+    assert ranked(plan.splits, plan.deployment)[0].split.buffer_km > 0
+    assert plan.headline.design == "matched"
+    assert "closest" not in recommend(plan.splits, plan.deployment)[1]

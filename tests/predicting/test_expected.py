@@ -1,192 +1,161 @@
-"""Most cases set each row's error by hand, so that the right answer is plain."""
+"""The expected error and the row intervals. Each row's miss and spread are set by hand, so the answers are plain."""
 
 from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LinearRegression
 
-from benchmarks.truth import tables
-from benchmarks.truth.__main__ import simulated_lines
 from holdout_core.designs.clusters import Clusters
-from holdout_core.designs.discs import Disc, Discs
-from holdout_core.designs.groups import Groups
 from holdout_core.designs.random import Random
-from holdout_core.fitting.fitter import Fitter
+from holdout_core.designs.splits import splits_of
 from holdout_core.fitting.predictions import Predictions
-from holdout_core.models.forest import Forest
-from holdout_core.models.own import OwnModel
-from holdout_core.models.problem import make_problem
-from holdout_core.predicting import expected
+from holdout_core.predicting.calibration import Calibration
+from holdout_core.predicting.expected import expected_error
+from holdout_core.predicting.intervals import intervals
 from holdout_core.reading import table_from_frame
 from holdout_core.settings import Data, DeploymentSettings, Holdout
 from holdout_core.sites.checked import check_sites
 from holdout_core.sites.deployment import at_planned_sites, place_deployment
-from holdout_core.sites.features import features_of
-from holdout_core.study import Study
-from holdout_core.study.plan import make_plan
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 # Sites a kilometre apart, 20 by 20.
 X, Y = np.mgrid[:20, :20].reshape(2, -1).astype(float)
-SIZE = np.random.RandomState(0).uniform(0, 3, 400)
-GRID = pd.DataFrame({"x": X, "y": Y, "size": SIZE, "value": SIZE + np.sin(X / 2), "large": SIZE > 1.5})
-ROWS, SITES, CLUSTERS = Random(folds=10), Groups(folds=10), Clusters(folds=10)
-# Ten folds train on nine tenths of the rows, for which the RMSE is taken down by 1%.
-TEN_FOLDS = 0.9**0.1
+NOISE = np.random.RandomState(0).normal(size=400)
+EITHER_WAY = np.where((X + Y) % 2, 1, -1)
 
 
-def sites_of(target="value", crs="km", frame=GRID):
-    return check_sites(table_from_frame(frame), Data(x="x", y="y", crs=crs, target=target, features=("size",)))
+def sites_with(value):
+    frame = pd.DataFrame({"x": X, "y": Y, "value": value})
+    return check_sites(table_from_frame(frame), Data(x="x", y="y", crs="km", target="value"))
 
 
-def planned(sites, **columns):
-    return at_planned_sites(table_from_frame(pd.DataFrame(columns)), sites)
+SITES = sites_with(100.5 + X)
 
 
-def splits_of(sites, *designs, widths_km=(0,)):
-    named = {str(number): design for number, design in enumerate(designs)}
-    study = Study(data=sites.data, designs=named, holdout=Holdout(buffers_km=widths_km))
-    return make_plan(study, sites, None).splits
+def planned(x, y):
+    return at_planned_sites(table_from_frame(pd.DataFrame({"x": x, "y": y})), SITES)
 
 
-def missing_by(sites, design, miss):
-    """A design's predictions, wrong by a set amount at each row."""
-    (split,) = splits_of(sites, design)
-    rows = np.concatenate([fold.test for fold in split.feasible])
-    predicted = (sites.target + miss)[rows, None]
-    return Predictions(split, predicted, 1, np.ones(1))
+def stated(**settings):
+    return place_deployment(DeploymentSettings(**settings), SITES)
 
 
-def expected_error(headline, every, deployment):
-    return expected.expected_error(headline, every, deployment, features_of(headline.split.sites, ["size"]))
+BESIDE = planned(X / 4 + 22, Y / 4)
 
 
-def fitted(sites, model, *designs):
-    with Fitter() as fitter:
-        return list(fitter.cross_validate(make_problem(sites, model, 0), splits_of(sites, *designs)).values())
+def calibrated(miss, spread=1.0, deployment=BESIDE, random_miss=None, sites=SITES, folds=10, log_target=False):
+    """`miss` is predicted minus true."""
+
+    def tested(design, miss):
+        (split,) = splits_of("design", design, sites, None, Holdout())
+        rows = np.concatenate([fold.test for fold in split.feasible])
+        predicted = sites.observed(rows) + np.broadcast_to(miss, 400)[rows, None] * ([1, -1] if sites.classes else 1)
+        return Predictions(split, predicted, spread=np.broadcast_to(spread, 400)[rows])
+
+    random = tested(Random(folds=5), miss if random_miss is None else random_miss)
+    return Calibration(random, tested(Clusters(folds=folds), miss), deployment, log_target)
 
 
-def alone(tested, deployment):
-    return expected_error(tested, [tested], deployment)
+def interval(calibration, predicted, spread=1.0, distance_km=50.0):
+    return np.ravel(intervals(calibration, *np.array([[predicted], [spread], [distance_km]], float)))
 
 
-def discs_at(*centres):
-    return Discs(regions=tuple(Disc(x=x, y=y, radius_km=2) for x, y in centres))
+@pytest.mark.parametrize("deployment", [BESIDE, stated(among_sites=True), stated(distance_km=3)])
+def test_the_same_miss_everywhere_is_what_to_expect(deployment):
+    found = expected_error(calibrated(2, deployment=deployment), None)
+    assert (found.error, found.mae, found.bias) == pytest.approx((2, 2, 2))
+    assert found.low < 2 < found.high
 
 
-@pytest.fixture(scope="module")
-def sites():
-    return sites_of()
+def test_planned_rows_where_the_trees_disagree_are_harder_only_if_such_tested_rows_were():
+    deviation = np.where(X < 10, 1, 3)
+    follows, ignores = (calibrated(miss * EITHER_WAY, deviation**2) for miss in (deviation, 2))
+    easy, unknown, hard = (expected_error(follows, spread).error for spread in (np.array([1]), None, np.array([9])))
+    assert (easy, unknown, hard) == pytest.approx((1.2, np.sqrt(5), 2.8), abs=0.12)
+    assert expected_error(ignores, np.array([9])).error == pytest.approx(expected_error(ignores, None).error)
 
 
-@pytest.mark.parametrize("stated", [DeploymentSettings(among_sites=True), DeploymentSettings(distance_km=3)])
-def test_the_same_miss_everywhere_is_expected_less_a_little_for_training_on_all_rows(sites, stated):
-    found = alone(missing_by(sites, SITES, 2), place_deployment(stated, sites))
-    assert found.error == pytest.approx(2 * TEN_FOLDS)
-    assert found.low < found.error < found.high
+def test_one_wild_miss_is_partly_put_down_to_chance_and_a_plainly_worse_model_is_not():
+    wild = calibrated(np.r_[20, NOISE[1:]])
+    assert (wild.matched.error, expected_error(wild, None).error) == pytest.approx((1.4, 1.1), abs=0.1)
+    worse = calibrated(3 * NOISE)
+    assert expected_error(worse, None).error == pytest.approx(worse.matched.error, rel=0.01)
 
 
-def test_errors_count_for_more_near_deployment(sites):
-    tested = missing_by(sites, SITES, np.where(X < 10, 1, 3))
-    west, east = (alone(tested, planned(sites, x=x, y=np.arange(19) + 0.5)).error for x in (3.5, 15.5))
-    assert west < 2 < np.sqrt((1 + 9) / 2) < east
+def test_the_estimate_moves_from_random_rows_to_the_matched_folds_with_distance_and_no_further():
+    deployments = [planned(X, Y), *(stated(distance_km=km) for km in (1.4, 5, 50))]
+    errors = [expected_error(calibrated(3, deployment=each, random_miss=1), None).error for each in deployments]
+    assert [errors[0], *errors[2:]] == pytest.approx([1, 3, 3])
+    assert 1.5 < errors[1] < 2.9
 
 
-def test_the_nearest_sites_have_no_special_say_about_a_far_deployment(sites):
-    tested = missing_by(sites, SITES, np.where(X < 10, 1, 3))
-    assert alone(tested, planned(sites, x=[40], y=[10])).error == pytest.approx(np.sqrt(5) * TEN_FOLDS)
+def test_the_bias_is_that_of_the_sites_nearest_to_the_deployment_unless_none_is_near():
+    miss = np.where(X < 10, -1, 3)
+    biases = [expected_error(calibrated(miss, deployment=planned(x, np.arange(20))), None).bias for x in (3.2, 25)]
+    assert biases == pytest.approx([-1, 1])
 
 
-def test_the_estimate_moves_from_near_tests_to_far_ones_with_deployment_and_no_further(sites):
-    every = [missing_by(sites, ROWS, 1), missing_by(sites, CLUSTERS, 3)]
-    uses = [place_deployment(DeploymentSettings(distance_km=km), sites) for km in (0.5, 1.3, 5, 50)]
-    close, between, far, beyond = (expected_error(every[1], every, deployment).error for deployment in uses)
-    assert close == pytest.approx(TEN_FOLDS)
-    assert close < between < far
-    assert far == pytest.approx(beyond) == pytest.approx(3 * TEN_FOLDS, rel=0.01)
-
-
-def test_deployment_at_the_sites_themselves_takes_the_nearest_tests(sites):
-    every = [missing_by(sites, ROWS, 1), missing_by(sites, CLUSTERS, 3)]
-    assert expected_error(every[1], every, planned(sites, x=X, y=Y)).error == pytest.approx(1, abs=0.05)
-
-
-def test_discs_that_fell_on_easy_rows_are_scaled_up(sites):
-    miss = np.where(X < 10, 1, 2)
-    discs, rows = missing_by(sites, discs_at((3, 3), (3, 10), (3, 16)), miss), missing_by(sites, ROWS, miss)
-    deployment = place_deployment(DeploymentSettings(distance_km=3), sites)
-    assert alone(discs, deployment).error < 1
-    assert 1.3 < expected_error(discs, [rows, discs], deployment).error < np.sqrt((1 + 4) / 2)
-
-
-def test_planned_rows_whose_features_are_hard_raise_the_estimate(sites):
-    tested = missing_by(sites, SITES, np.exp(SIZE))
-    small, unknown, large, absurd = (
-        alone(tested, planned(sites, x=[30], y=[10], **size)).error
-        for size in ({"size": [0.5]}, {}, {"size": [2.8]}, {"size": [1e9]})
+def test_the_range_is_wider_on_new_ground_and_for_a_few_planned_sites():
+    many, few, apart = (
+        expected_error(calibrated(NOISE, deployment=each), None)
+        for each in (planned(X + 0.5, Y + 0.5), planned([3.5, 9.5], 4.5), BESIDE)
     )
-    assert 2 * small < unknown < large < absurd < np.exp(3)
+    assert 1.3 * many.high / many.low < min(few.high / few.low, apart.high / apart.low)
 
 
-def test_a_planned_feature_that_is_blank_or_not_a_number_does_no_harm(sites):
-    tested = missing_by(sites, SITES, np.exp(SIZE))
-    unknown = alone(tested, planned(sites, x=[30], y=[10])).error
-    for size in (np.nan, "large"):
-        assert alone(tested, planned(sites, x=[30], y=[10], size=[size])).error == pytest.approx(unknown)
+def test_two_folds_give_a_figure_and_no_range():
+    found = expected_error(calibrated(2, folds=2), None)
+    assert astuple(found)[:3] == pytest.approx((2, np.nan, np.nan), nan_ok=True)
 
 
-def test_a_new_district_is_less_certain_than_filling_in(sites):
-    tested = missing_by(sites, SITES, np.random.RandomState(0).normal(size=400))
-    among = alone(tested, planned(sites, x=X + 0.5, y=Y + 0.5))
-    apart = alone(tested, planned(sites, x=25 + X / 4, y=Y / 4))
-    assert apart.high / apart.low > 1.3 * among.high / among.low
+def test_a_perfect_model_is_expected_to_stay_so():
+    perfect = calibrated(0, spread=0.0)
+    assert expected_error(perfect, np.zeros(3)).error == 0
+    assert interval(perfect, 105, spread=0).tolist() == [105, 105]
 
 
-def test_two_regions_give_a_figure_and_no_range(sites):
-    discs, rows = missing_by(sites, discs_at((3, 3), (15, 15)), 2), missing_by(sites, ROWS, 1)
-    found = expected_error(discs, [rows, discs], place_deployment(DeploymentSettings(distance_km=3), sites))
-    assert found.error == pytest.approx(2, abs=0.05)
-    assert np.isnan([found.low, found.high]).all()
+def test_classes_give_a_brier_score_and_no_mae_or_bias():
+    sites = sites_with(np.where(X < 10, "no", "yes"))
+    found = expected_error(calibrated(np.where(X < 10, -0.3, 0.3), 0.21, sites=sites), np.array([0.21]))
+    assert (found.error, found.mae, found.bias) == pytest.approx((0.09, np.nan, np.nan), nan_ok=True)
 
 
-def test_a_perfect_model_is_expected_to_stay_so(sites):
-    assert alone(missing_by(sites, SITES, 0), planned(sites, x=[30], y=[10], size=[1])).error == 0
+def test_with_log_target_the_figures_are_those_of_the_corrected_predictions():
+    # Every prediction is a fifth too low, which the correction undoes.
+    too_low = calibrated(-SITES.target / 5, log_target=True)
+    found = expected_error(too_low, None)
+    assert (too_low.correction, found.error, found.bias) == pytest.approx((1.25, 0, 0), abs=1e-6)
 
 
-def test_degrees_give_what_kilometres_give():
-    def estimate(crs, scale):
-        sites = sites_of(crs=crs, frame=GRID.assign(x=X * scale, y=Y * scale))
-        deployment = planned(sites, x=15.3 * scale, y=(np.arange(19) + 0.4) * scale)
-        return astuple(alone(missing_by(sites, SITES, np.where(X < 10, 1, 3)), deployment))
-
-    assert estimate("EPSG:4326", 1 / 111) == pytest.approx(estimate("km", 1), rel=0.02)
+def test_normal_misses_give_the_normal_interval():
+    assert interval(calibrated(NOISE), 110) == pytest.approx([110 - 1.645, 110 + 1.645], abs=0.25)
 
 
-def test_classes_give_a_brier_score():
-    sites = sites_of("large", frame=GRID.assign(large=np.where(GRID["value"] > 1.5, "yes", "no")))
-    (tested,) = fitted(sites, Forest(features=["size"], trees=10), SITES)
-    found = alone(tested, place_deployment(DeploymentSettings(among_sites=True), sites))
-    assert found.error == pytest.approx(tested.loss.mean() * TEN_FOLDS**2)
-    assert 0 < found.low < found.error < found.high < 1
+def test_an_interval_leans_as_the_misses_did_under_such_predictions():
+    # Low predictions are too low, and high ones too high.
+    calibration = calibrated(np.abs(NOISE) * np.where(X < 10, -1, 1))
+    (low, high), (other_low, other_high) = (interval(calibration, each) - each for each in (100, 120))
+    assert high > 3 * -low >= 0
+    assert -other_low > 3 * other_high >= 0
 
 
-def test_a_users_own_estimator(sites):
-    every = fitted(sites, OwnModel(features=["size"], given=LinearRegression()), ROWS, CLUSTERS)
-    found = expected_error(every[1], every, planned(sites, x=X + 22, y=Y, size=SIZE))
-    # A line through size leaves the sine.
-    assert found.low < np.sqrt(1 / 2) < found.high
+def test_an_interval_is_wider_where_the_trees_disagree_and_further_from_the_sites():
+    deviation = np.where(Y < 10, 1, 3)
+    calibration = calibrated(deviation * NOISE, deviation**2, random_miss=deviation * NOISE / 2)
+    usual, unsure, at_a_site = (np.ptp(interval(calibration, 110, *row)) for row in ((1, 50), (9, 50), (1, 0)))
+    assert (unsure / usual, at_a_site / usual) == pytest.approx((2.8 / 1.2, 0.5))
 
 
-def test_the_benchmark_runs_and_beats_random_rows(monkeypatch):
-    monkeypatch.setattr("benchmarks.truth.trial.TREES", 5)
-    monkeypatch.setattr("benchmarks.truth.__main__._REDRAWS", 1)
-    monkeypatch.setattr("benchmarks.truth.__main__.SCENARIOS", [("repeated wells", "whole area")])
-    lines = tables.scored(pd.DataFrame(simulated_lines(range(3), disc_counts=(3,))))
-    misses = lines.groupby("name")["miss"]
-    # Random rows share wells with training, so they miss in every world. Over the whole area, luck plays little part.
-    assert misses.max()["expected error"] < misses.min()["random rows"] / 2
-    for view in (tables.by_estimate, tables.by_scenario, tables.by_study):
-        assert "%" in tables.markdown(view(lines))
+def test_an_interval_stops_at_zero_only_if_no_value_was_negative():
+    lows = [interval(calibrated(NOISE, sites=sites_with(X + least)), 0.5)[0] for least in (0.1, -0.1)]
+    assert lows[0] == 0 > lows[1]
+
+
+def test_a_rows_interval_does_not_depend_on_the_rows_beside_it():
+    calibration = calibrated(NOISE * (1 + Y), (1 + Y) ** 2, random_miss=NOISE)
+    rows = np.array([[101, 1, 0], [110, 50, 2], [130, 400, 9]], float)
+    assert np.transpose(intervals(calibration, *rows.T)).tolist() == [
+        interval(calibration, *row).tolist() for row in rows
+    ]

@@ -43,7 +43,7 @@ def test_with_no_deployment_the_assumption_is_stated():
 
 
 def test_a_deployment_out_of_reach_is_said_to_be():
-    assert "No holdout of this data resembles" in advised({"distance_km": 3000})[1]
+    assert "No design here comes near" in advised({"distance_km": 3000})[1]
 
 
 def test_widths_follow_deployment():

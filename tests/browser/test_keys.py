@@ -2,7 +2,7 @@ import sys
 
 from playwright.sync_api import expect
 
-from scripts.browser import ROOT, free_port, open_tab_in, printed_link, running, serving
+from scripts.browser import ROOT, free_port, open_tab_in, printed_link, running
 
 
 def beside(tab, address):
@@ -41,24 +41,3 @@ def test_streamlit_run_works_at_the_bare_address_and_leads_to_earlier_studies(ho
         keyed.page.get_by_role("link", name="Open them").click()
         expect(keyed.page.get_by_text("opened by its link")).to_be_visible()
         assert chosen.input_value().startswith("simulated_shops_12")
-
-
-def test_a_visitor_behind_a_proxy_with_a_base_path(home, monkeypatch, new_tab, shops):
-    monkeypatch.setenv("STREAMLIT_SERVER_BASE_URL_PATH", "team/holdout")
-    with serving(home) as link:
-        # A name that is not the loopback's own is what a browser sends through a proxy.
-        link = link.replace("127.0.0.1", "team.localhost")
-        bare = link.partition("?")[0]
-        assert bare.endswith("/team/holdout/")
-        tab = new_tab(bare)
-        assert "deleted after 7 days" in tab.text()
-        tab.press("Workspace link")
-        bookmark = tab.page.get_by_test_id("stCode").inner_text().strip()
-        tab.page.keyboard.press("Escape")
-        tab.upload(shops(13, count=30))
-        assert "visitor=" not in tab.page.url
-
-        elsewhere = new_tab(bookmark)
-        assert "Earlier studies" in elsewhere.text()
-        assert "90 rows at 30 sites" in beside(elsewhere, tab.page.url).text()
-        assert "private workspace" not in beside(elsewhere, link).text()

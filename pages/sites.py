@@ -6,6 +6,7 @@ from holdout_core.basics import wording
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.basics.finding import Finding
 from holdout_core.checks import data_findings
+from holdout_core.dashboard.replacement import title_with_file
 from holdout_core.sites.checked import Sites
 from holdout_core.sites.locations import unmatched_findings
 from holdout_core.views import maps
@@ -91,7 +92,8 @@ def open_sites(stored: Stored) -> None:
             checks = (
                 f"{wording.count(len(findings), 'finding')} below" if findings else "The checks found nothing wrong"
             )
-            say(f"{stored.title}: {rows_at_sites(sites)}, about {wording.distance(sites.extent_km)} across. {checks}.")
+            across = wording.distance(sites.extent_km)
+            say(f"{title_with_file(stored)}: {rows_at_sites(sites)}, about {across} across. {checks}.")
             site_map(sites, findings)
         else:
             callout("note" if table and not (data.x and data.y) else "hold", fault)

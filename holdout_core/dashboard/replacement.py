@@ -11,7 +11,7 @@ from holdout_core.dashboard.intake import refusing
 from holdout_core.dashboard.labels import LABELS
 from holdout_core.dashboard.roles import ROLES, columns_in_use, uses_location, with_data, with_features, within_table
 from holdout_core.dashboard.table_files import LAYOUT_OPTIONS, Which, source, with_locations, with_source
-from holdout_core.reading import Table, encoding_choices, read_table
+from holdout_core.reading import SUFFIXES, Table, encoding_choices, read_table
 from holdout_core.reading.table import reads
 from holdout_core.settings import Data, changed
 from holdout_core.sites.checked import open_data, open_table
@@ -47,6 +47,15 @@ def take_table(stored: Stored, which: Which, name: str, content: bytes) -> list[
     with refusing([name]):
         studies.revise_with_file(stored, name, content, change)
     return said
+
+
+def title_with_file(stored: Stored) -> str:
+    """A study that is still named after an earlier file also names the present one."""
+    path = stored.study.data.path
+    named_after_a_file = stored.title.lower().endswith(tuple(f".{suffix}" for suffix in SUFFIXES))
+    if path and named_after_a_file and path.name != stored.title:
+        return f"{stored.title} (now {path.name})"
+    return stored.title
 
 
 def _replaced(study: Study, which: Which, path: Path) -> Study:
@@ -154,9 +163,11 @@ def _study_changes(study: Study, revised: Study) -> list[str]:
     lists = {"features": old.features, "breakdown": old.breakdown, "regional_average": study.model.regional_average}
     for key, names in lists.items():
         said += _listing(f'Taken out of "{LABELS[key]}"', [name for name in names if not table.has(name)])
-    for name, design in study.designs.items():
-        needed = [getattr(design, "column", None), *(getattr(design, "features", None) or ())]
-        said += _listing(f'Choose again for the design "{name}"', [n for n in needed if n and not table.has(n)])
+    for noun, parts in (("design", study.designs), ("model", study.models)):
+        for name, part in parts.items():
+            needed = filter(None, [getattr(part, "column", None), *(getattr(part, "features", None) or ())])
+            lost = [column for column in needed if not table.has(column)]
+            said += _listing(f'The {noun} "{name}" needs another column in the place of', lost)
     if old.crs and new.crs != old.crs:
         system = crs_name(new.crs) if new.crs else "unset"
         said.append(

@@ -44,11 +44,12 @@ def test_a_newer_table_keeps_the_study_and_says_what_changed():
 
     text = give(app, "A corrected", csv(SHOPS.iloc[2:].drop(columns="staff").assign(rent=1), "june.csv"))
     assert '"june.csv" took the place of "shops.csv". It has 22 rows, where there were 24.' in text
-    assert 'Taken out of "From these features": "staff"' in text and "22 rows at 11 sites" in text
+    assert 'Taken out of "From these features": "staff"' in text and "(now june.csv): 22 rows at 11 sites" in text
     after = current(app)
     assert (after.study.designs, after.study.holdout) == (before.study.designs, before.study.holdout)
     assert len(studies.stored_studies(after.workspace)) == 1
-    assert "took the place" not in choose(app, "Site ID", None)
+    text = said(app.button(key="undo").click().run())
+    assert "shops.csv: 24 rows" in text and "took the place" not in text
 
 
 def test_a_study_is_renamed_and_its_copy_outlives_it():

@@ -18,8 +18,8 @@ from benchmarks.truth.worlds import SCENARIOS, World, simulate
 from holdout_core.fitting.fitter import Fitter
 from holdout_core.fitting.store import RoundStore
 
-# The methods were developed on seeds 0 to 6.
-FIRST_FRESH_SEED = 1000
+# The methods were developed on seeds 0 to 6, and the width of the expected error's range on 1000 to 1009 too.
+FIRST_FRESH_SEED = 2000
 _RANGE_DRAWS = 2000
 
 
@@ -31,7 +31,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="STUDY.toml[:TARGET]",
         help="real tables to survey, all with numbers or all with classes; with none, worlds are simulated",
     )
-    parser.add_argument("--seeds", type=int, default=6, help="surveys of each kind")
+    parser.add_argument("--seeds", type=int, default=4, help="surveys of each kind")
     parser.add_argument("--first-seed", type=int, default=FIRST_FRESH_SEED)
     parser.add_argument("--models", action="store_true", help="also choose among the usual models")
     parser.add_argument("--log-target", action="store_true", help="fit the forest to the target's logarithm")

@@ -15,8 +15,8 @@ from holdout_core.scoring.ranges import FEWEST_UNITS, UPPER_SHARE
 _STANDARD_ERRORS = 2
 # Variances of the logarithm of the loss that no test can measure, chosen on the development seeds of
 # `benchmarks/truth`: no fold's model is the final one, and new ground has luck of its own.
-_FINAL_MODEL_VARIANCE = 0.005
-_NEW_GROUND_VARIANCE = 0.08
+_FINAL_MODEL_VARIANCE = 0.01
+_NEW_GROUND_VARIANCE = 0.12
 
 
 @dataclass(frozen=True)

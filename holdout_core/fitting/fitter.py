@@ -10,10 +10,11 @@ from typing import Any
 from joblib import cpu_count
 
 from holdout_core.designs.fold import Split
-from holdout_core.fitting.pools import ON_THE_SPOT, Pool, open_pool
+from holdout_core.fitting.pools import ON_THE_SPOT, Load, Pool, in_threads, on_the_spot, pool_for
 from holdout_core.fitting.predictions import CrossValidation, Predictions
 from holdout_core.fitting.running_mean import USUAL_ROUNDS, Fit, RunningMean
 from holdout_core.fitting.store import Round, RoundStore
+from holdout_core.models.forest import Forest
 from holdout_core.models.model import Model
 from holdout_core.models.problem import Problem
 
@@ -42,6 +43,7 @@ class Fitter(ExitStack):
         self.keys: list[str] = []  # of the rounds that were used
         self.sklearn_versions: set[str] = set()
         self._pool: Pool | None = None
+        self._opener: object = None
         self._sent: dict[Problem, Any] = {}
 
     def cross_validate(self, problem: Problem, splits: Iterable[Split]) -> dict[Split, Predictions]:
@@ -53,9 +55,9 @@ class Fitter(ExitStack):
 
     def run(self, means: Sequence[RunningMean]) -> Generator[Progress, None, None]:
         """Fit rounds until every mean has settled."""
-        if self._pool is ON_THE_SPOT:
-            # The last stage was small, and this one may not be.
-            self._pool, self._sent = None, {}
+        if self._opener in (on_the_spot, in_threads):
+            # They cost nothing to open again, and this stage may need processes.
+            self._close_pool()
         self._users: dict[Fit, list[RunningMean]] = {}
         for mean in means:
             for fit in mean.fits:
@@ -70,7 +72,7 @@ class Fitter(ExitStack):
             if number and self._pool is ON_THE_SPOT:
                 # Scores may settle later than was guessed, and workers be worth starting after all.
                 yield self._collect()
-                self._pool, self._sent = None, {}
+                self._close_pool()
             for fit in self._users:
                 while self._must_wait(fit, number):
                     yield self._collect()
@@ -78,6 +80,10 @@ class Fitter(ExitStack):
                     self._begin(fit, number)
         while not all(mean.settled for mean in means):
             yield self._collect()
+
+    def _close_pool(self) -> None:
+        self.close()
+        self._pool, self._opener, self._sent = None, None, {}
 
     def _waiting_for(self, fit: Fit, number: int) -> list[RunningMean]:
         return [mean for mean in self._users[fit] if mean.may_need(number)]
@@ -100,7 +106,8 @@ class Fitter(ExitStack):
             self._take(fit, number, found)
             return
         if self._pool is None:
-            self._pool = self.enter_context(open_pool(self._cost_left(), self._scheduler))
+            self._opener = opener = pool_for(self._load(), self._scheduler)
+            self._pool = self.enter_context(opener())
         # scikit-learn takes a second to load, which a run that is all in the store never pays.
         from sklearn import get_config
 
@@ -139,9 +146,18 @@ class Fitter(ExitStack):
             seconds = left * (time.monotonic() - self._finished[0][0]) / sum(cost for _, cost in self._finished[1:])
         return Progress(done / (done + left), seconds)
 
+    def _rounds_left(self) -> dict[Fit, int]:
+        return {fit: max(0, max(mean.wanted for mean in users) - self._have[fit]) for fit, users in self._users.items()}
+
     def _cost_left(self) -> float:
-        wanted = {fit: max(mean.wanted for mean in users) for fit, users in self._users.items()}
-        return sum(self._cost[fit] * max(0, wanted[fit] - have) for fit, have in self._have.items())
+        return sum(self._cost[fit] * rounds for fit, rounds in self._rounds_left().items())
+
+    def _load(self) -> Load:
+        left = self._rounds_left().items()
+        python_seconds = sum(fit.problem.model.python_seconds(len(fit.train)) * rounds for fit, rounds in left)
+        only_forests = all(isinstance(fit.problem.model, Forest) for fit, rounds in left if rounds)
+        seconds = self._cost_left()
+        return Load(seconds, python_seconds if only_forests else seconds, max(self._cost.values()))
 
 
 def _key(fit: Fit, number: int) -> str:

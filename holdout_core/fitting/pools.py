@@ -1,4 +1,4 @@
-"""Where rounds run: in this process, on all cores, or on a Dask cluster."""
+"""Where rounds run: one by one, in threads, in worker processes, or on a Dask cluster."""
 
 import operator
 import os
@@ -6,9 +6,10 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Future
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -17,7 +18,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 from holdout_core.basics.errors import HoldoutError
 
-# About what it takes to start workers. Less work than this is done on the spot.
+# About what it takes to start worker processes.
 START_SECONDS = 1.2
 
 
@@ -38,17 +39,44 @@ class Pool:
 ON_THE_SPOT = Pool()
 
 
-def open_pool(work_seconds: float, scheduler: str | None) -> AbstractContextManager[Pool]:
+@dataclass(frozen=True)
+class Load:
+    """The rounds that are left to fit, in seconds of one core."""
+
+    seconds: float
+    python_seconds: float  # the part that threads cannot share
+    longest_round: float
+
+
+def pool_for(load: Load, scheduler: str | None) -> Callable[[], AbstractContextManager[Pool]]:
+    """What opens the pool that would finish soonest."""
     if scheduler:
-        return _cluster(scheduler)
-    if work_seconds < 2 * START_SECONDS or cpu_count() == 1:
-        return nullcontext(ON_THE_SPOT)
-    return _all_cores()
+        return partial(_cluster, scheduler)
+    shared_seconds = load.seconds / cpu_count()
+    if cpu_count() == 1 or load.seconds < START_SECONDS / 4:
+        return on_the_spot
+    # A thread cannot be stopped, so a long round needs a process.
+    if load.python_seconds > START_SECONDS + shared_seconds or load.longest_round > START_SECONDS:
+        return _all_cores
+    return in_threads if load.python_seconds < load.seconds else on_the_spot
+
+
+def on_the_spot() -> AbstractContextManager[Pool]:
+    return nullcontext(ON_THE_SPOT)
+
+
+@contextmanager
+def in_threads() -> Iterator[Pool]:
+    """Trees grow outside Python's lock, and threads need no start and no copy of the data."""
+    executor = ThreadPoolExecutor(cpu_count())
+    try:
+        yield Pool(cpu_count(), executor.submit)
+    finally:
+        executor.shutdown(cancel_futures=True)
 
 
 @contextmanager
 def _all_cores() -> Iterator[Pool]:
-    # Processes, not threads: small trees are mostly Python, and a cancelled fit can be stopped at once.
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     executor = ProcessPoolExecutor(cpu_count(), initializer=_start, initargs=(os.getpid(),), env=one_thread)
     try:

@@ -57,7 +57,9 @@ class RoundStore:
             "importances": grown.importances,
             "spread": grown.spread,
         }
-        np.savez(content, about=about, **{name: array for name, array in arrays.items() if array is not None})
+        # Among many classes, most of a row's votes are zero.
+        save = np.savez_compressed if grown.predicted.shape[1] > 2 else np.savez
+        save(content, about=about, **{name: array for name, array in arrays.items() if array is not None})
         write_whole(self.path(key), content.getvalue(), durable=False)
         self._room_bytes -= max(content.tell(), _LEAST_BYTES)
         if self._room_bytes < 0:

@@ -1,5 +1,6 @@
 """What a worker does: prepare a fold, then fit and predict one round of its model."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -14,6 +15,7 @@ from holdout_core.basics.arrays import Floats, Ints
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.fitting.spread import Spread
 from holdout_core.fitting.store import Round
+from holdout_core.models.forest import Forest
 from holdout_core.models.model import Model
 from holdout_core.models.preparation import Preparation
 from holdout_core.models.problem import Problem, Tuning
@@ -48,7 +50,9 @@ def fit_round(
 ) -> Round:
     """`config` is the caller's scikit-learn settings, which a worker would not otherwise have."""
     # One thread, as the workers already fill the cores, and so that sums come out the same wherever they run.
-    with sklearn.config_context(**config), _threads().limit(limits=1):
+    # A forest starts no threads, and may itself be in one, where the limit would be the whole process's.
+    one_thread = nullcontext() if isinstance(model, Forest) else _threads().limit(limits=1)
+    with sklearn.config_context(**config), one_thread:
         estimator = fitted(prepared, model, classes, seed, number)
         parts = [predict(estimator, chunk, prepared.preparation, classes, with_spread) for chunk in prepared.x_predict]
     predicted, spread = map(np.concatenate, zip(*parts, strict=True))
@@ -97,9 +101,9 @@ def predict(estimator: Any, x: Any, preparation: Preparation, classes: int, with
     for tree in estimator.estimators_:
         if classes:
             predicted = np.zeros((len(x), classes))
-            predicted[:, estimator.classes_] = tree.predict_proba(x, check_input=False)
+            predicted[:, estimator.classes_] = tree.tree_.predict(x)
         else:
-            predicted = tree.predict(x, check_input=False)[:, None]
+            predicted = tree.tree_.predict(x)
         spread.add(predicted, 0, 1)
     return rescaling.undo(spread.mean), spread.variance * rescaling.unit**2
 

@@ -17,6 +17,7 @@ from holdout_core.sites.checked import Sites
 ROUND_TREES = 25
 _AUTO_MOST_TREES = 500
 _TUNING_TREES = 50
+_PYTHON_SECONDS = 0.00025  # for each tree
 _ENGINES = {"sklearn": "sklearn.ensemble", "fast": "sklearnex.ensemble"}
 
 
@@ -39,8 +40,16 @@ class Forest(Model):
     def gives_spread(self) -> bool:
         return self.engine == "sklearn" and sum(self.rounds) > 1
 
+    @property
+    def _is_plain(self) -> bool:
+        return self.engine == "sklearn" and not self.grid
+
     def round_seconds(self, rows: int) -> float:
-        return self.rounds[0] * (0.0006 + 3e-8 * rows * math.log2(rows + 1) * max(1, len(self.columns) // 3))
+        growing = 3e-8 * rows * math.log2(rows + 1) * max(1, len(self.columns) // 3)
+        return self.rounds[0] * (growing + (_PYTHON_SECONDS if self._is_plain else 3 * _PYTHON_SECONDS))
+
+    def python_seconds(self, rows: int) -> float:
+        return self.rounds[0] * _PYTHON_SECONDS if self._is_plain else self.round_seconds(rows)
 
     @property
     def title(self) -> str:
@@ -72,7 +81,12 @@ class Forest(Model):
         # Each tree draws one seed, so passing over the earlier rounds' draws gives the trees that follow them.
         random = np.random.RandomState(seed)
         random.randint(2**31 - 1, size=number * ROUND_TREES)
-        forests, trees = import_module(_ENGINES[self.engine]), self.rounds[number]
+        trees = self.rounds[number]
+        if self._is_plain:
+            from holdout_core.models.trees import Trees
+
+            return Trees(classes, random.randint(2**31 - 1, size=trees).tolist())
+        forests = import_module(_ENGINES[self.engine])
         if classes:
             return forests.RandomForestClassifier(trees, max_features="sqrt", random_state=random, n_jobs=1)
         return forests.RandomForestRegressor(trees, max_features=1 / 3, random_state=random, n_jobs=1)

@@ -98,6 +98,10 @@ class Model(Section):
         """A rough cost of one round, on one core of a recent machine."""
         return 0.02 + 2e-7 * rows * max(1, len(self.columns))
 
+    def python_seconds(self, rows: int) -> float:
+        """The part of that during which no other thread could fit."""
+        return self.round_seconds(rows)
+
     def check(self, sites: Sites) -> None:
         """Raise if this model cannot be fitted to these sites."""
         if not self.columns and not self.neighbour_average and self.takes != "places":

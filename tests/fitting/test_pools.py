@@ -65,7 +65,7 @@ def test_a_killed_run_loses_nothing_and_leaves_no_workers(holdout, tmp_path, no_
     assert contents(out) == before
     grown.clear()
     assert holdout("run", study, "--out", out).code == 0
-    assert len(grown) == 6 - 2
+    assert len(grown) == 2 * (3 + 10) - 2, "two rounds of three folds and the gap steps' ten, less those stored"
 
 
 def test_a_killed_worker_stops_the_run_with_a_message_and_the_next_goes_on(monkeypatch, home):
@@ -127,3 +127,17 @@ def test_a_scheduler_without_dask_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(HoldoutError, match="`dask` extra"):
         evaluated(scheduler="unused")
+
+
+@pytest.mark.parametrize(
+    ("load", "wanted"),
+    [
+        (pools.Load(0.1, 0.05, 0.01), "on_the_spot"),
+        (pools.Load(20, 4, 0.1), "in_threads"),
+        (pools.Load(20, 20, 0.1), "_all_cores"),
+        (pools.Load(200, 1, 30), "_all_cores"),
+    ],
+)
+def test_threads_serve_where_they_can_share_the_work_and_stop_soon(load, wanted, monkeypatch):
+    monkeypatch.setattr(pools, "cpu_count", lambda: 2)
+    assert pools.pool_for(load, None).__name__ == wanted

@@ -13,6 +13,7 @@ from sklearn.preprocessing import OrdinalEncoder
 from holdout_core import HoldoutError, write_results
 from holdout_core.fitting import pools
 from holdout_core.fitting.work import prepare
+from holdout_core.models.forest import Forest
 from holdout_core.models.problem import UNTUNED
 from holdout_core.run import check_runnable
 from tests.builders import discs, evaluated, line, modelled, survey
@@ -175,3 +176,17 @@ def test_what_cannot_be_fitted_is_refused_before_the_lock(settings, said, home, 
     with pytest.raises(HoldoutError, match=said):
         evaluated(ragged().assign(same=7.5), **settings)
     assert not (home / "locks").exists()
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_the_trees_are_those_of_scikit_learns_own_forest(classes):
+    table = survey()
+    x, y = table[["x", "y", "a", "b"]].to_numpy("f4"), table["v"] // 5 if classes else table["v"]
+    ours = Forest(trees=7).estimator(classes, 3, 0).fit(x, y.to_numpy())
+    if classes:
+        theirs = RandomForestClassifier(7, random_state=3).fit(x, y)
+        assert (ours.predict_proba(x + 1) == theirs.predict_proba(x + 1)).all()
+    else:
+        theirs = RandomForestRegressor(7, max_features=1 / 3, random_state=3).fit(x, y)
+        assert (ours.predict(x + 1) == theirs.predict(x + 1)).all()
+    assert ours.feature_importances_ == pytest.approx(theirs.feature_importances_)

@@ -9,6 +9,7 @@ from holdout_core.basics.limits import MAX_FITS
 from holdout_core.basics.wording import listed
 from holdout_core.checks import plan_findings
 from holdout_core.cost import compared_splits, cost_of
+from holdout_core.designs.buffer import before_and_from
 from holdout_core.fitting.fitter import Fitter, Progress
 from holdout_core.fitting.store import RoundStore
 from holdout_core.forecasting import forecast_of
@@ -83,7 +84,12 @@ def check_runnable(plan: Plan, models: Models | None = None) -> dict[str, Trial]
                 fault += f" The raster's bands are {listed(raster.names, 20)}."
             raise HoldoutError(fault) from None
     if not any(split.feasible for split in plan.splits):
-        raise HoldoutError("No fold has both train and test rows. Move the regions, or use narrower widths.")
+        remedy = "Move the regions, or use narrower widths"
+        if test_from := plan.study.holdout.test_from:
+            early, late = before_and_from(plan.sites, test_from)
+            if not (early.any() and late.any()):
+                remedy = f"No row is dated {'from' if early.any() else 'before'} {test_from}. Choose another test_from"
+        raise HoldoutError(f"No fold has both train and test rows. {remedy}.")
     _check_choice(trials, _overruled(plan, models))
     if (fits := cost_of(plan, models).fits) > MAX_FITS and (
         len(filled) > 1 or any(m.is_nested for m in filled.values())

@@ -6,13 +6,12 @@ from typing import Any
 
 import streamlit as st
 
-from holdout_core.basics import limits
 from holdout_core.export import bundle
-from holdout_core.export.fold_file import fold_lines, size_sentence
 from holdout_core.export.folder import Writer, as_bytes, result_files, zip_folds
 from holdout_core.export.snippets import python_snippet, r_snippet
 from holdout_core.views import sentences, tables
 from pages.parts.figures import show_table
+from pages.parts.fold_download import fold_download
 from pages.parts.locking import ask_reason
 from pages.parts.running import result_of
 from pages.parts.session import Controls, open_study
@@ -67,27 +66,7 @@ with report:
     download("Report", "report.html", files["report.html"], type="primary")
 with folds:
     st.subheader("For your own model")
-    labels = [tables.split_label(plan, split) for split in plan.splits]
-    chosen = st.selectbox(
-        "A role for every row in every fold of",
-        [*range(len(labels)), -1],
-        plan.splits.index(plan.headline),
-        format_func=[*labels, "All designs and widths"].__getitem__,
-    )
-    splits = plan.splits if chosen < 0 else [plan.splits[chosen]]
-    example = plan.headline if chosen < 0 else splits[0]
-    too_long = fold_lines(splits) > limits.MAX_DOWNLOADED_FOLD_LINES
-    if too_long:
-        callout(
-            "warn",
-            f"These folds take {fold_lines(splits):,} lines, and a download may have "
-            f"{limits.MAX_DOWNLOADED_FOLD_LINES:,}.",
-            "Choose one design and width with fewer folds. Or download the study file below: from it, the command "
-            f"holdout folds writes up to {limits.MAX_FOLD_LINES:,} lines.",
-        )
-    else:
-        say(size_sentence(splits), "quiet")
-    download("Folds and table", "folds.zip", partial(zip_folds, plan, splits, example), disabled=too_long)
+    example = fold_download(plan, zip_folds)
 with packed:
     st.subheader("For a colleague")
     say("The study with its data, locks and fits. Uploaded on Sites, it opens with no refit.", "quiet")

@@ -8,6 +8,7 @@ from holdout_core.basics.errors import HoldoutError
 from holdout_core.basics.files import staged, write_whole
 from holdout_core.basics.wording import listed
 from holdout_core.dashboard.editing import first_designs
+from holdout_core.dashboard.rasters import attach_raster, is_raster_file
 from holdout_core.export import bundle
 from holdout_core.reading import file_bytes, read_table
 from holdout_core.run import plan_study
@@ -46,11 +47,13 @@ def is_study_file(name: str) -> bool:
 
 
 def take_uploads(workspace: Workspace, uploads: Mapping[str, bytes], read: ReadOptions) -> Stored:
-    """One table, read as `read` says; a table and its locations; a study file with its files; or a packed study."""
+    """A table, read as `read` says, perhaps with its locations and a raster; a study file with its files; or a zip."""
     study_files = list(filter(is_study_file, uploads))
     if len(study_files) == 1:
         with refusing(study_files):
             return _take_study(workspace, parse_study(uploads[study_files[0]]), uploads)
+    if rasters := list(filter(is_raster_file, uploads)):
+        return _take_with_raster(workspace, uploads, rasters, read)
     files = {Path(plain_name(name)): content for name, content in uploads.items()}
     if study_files or len(files) != len(uploads) or len(files) not in (1, 2):
         raise HoldoutError(
@@ -67,6 +70,23 @@ def take_uploads(workspace: Workspace, uploads: Mapping[str, bytes], read: ReadO
         data = _guessed_together(first, *others) if others else _guessed_alone(first, read)
     study = with_paths(Study(data=data, designs=first_designs()), lambda path: Path(path.name))
     return studies.create(workspace, str(study.data.path), study, files)
+
+
+def _take_with_raster(
+    workspace: Workspace, uploads: Mapping[str, bytes], rasters: list[str], read: ReadOptions
+) -> Stored:
+    tables = {name: content for name, content in uploads.items() if name not in rasters}
+    if len(rasters) > 1 or not tables:
+        raise HoldoutError("Upload one GeoTIFF, with a band for each feature, together with your table of sites.")
+    stored = take_uploads(workspace, tables, read)
+    try:
+        return attach_raster(stored, rasters[0], uploads[rasters[0]])
+    except HoldoutError as error:
+        studies.delete(stored)
+        raise HoldoutError(
+            f'"{plain_name(rasters[0])}" could not be used. {error} Or upload the table alone, check its columns, '
+            "and give the raster on Design."
+        ) from None
 
 
 def _guessed_alone(path: Path, read: ReadOptions) -> Data:

@@ -3,11 +3,16 @@
 from pathlib import Path
 
 from holdout_core.settings import DeploymentSettings, changed
+from holdout_core.settings.sections import RASTER_SUFFIXES
 from holdout_core.sites.checked import open_data, open_sites
 from holdout_core.sites.deployment import place_deployment, raster_in
 from holdout_core.study import Study
 from holdout_core.workspace import studies
 from holdout_core.workspace.studies import Stored
+
+
+def is_raster_file(name: str) -> bool:
+    return name.lower().endswith(RASTER_SUFFIXES)
 
 
 def attach_raster(stored: Stored, name: str, content: bytes) -> Stored:

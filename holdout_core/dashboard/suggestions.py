@@ -64,8 +64,8 @@ def _beats(split: Split, other: Split, deployment: Deployment) -> bool:
 
 
 def _simplest_of_the_best(splits: list[Split], deployment: Deployment) -> Split:
-    best = recommend(splits, deployment)[0]
-    return next(split for split in splits if not _beats(best, split, deployment))
+    """The first that no other clearly beats, so that once it is added no other is offered."""
+    return next(split for split in splits if not any(_beats(other, split, deployment) for other in splits))
 
 
 @kept(1)

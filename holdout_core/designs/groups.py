@@ -45,7 +45,9 @@ class Groups(FoldsOrShare):
         sites = repeat.sites
         group, names, noun = sites.site, sites.site_names, "site"
         if self.column:
-            group, names = pd.factorize(sites.table.ids(self.column).where(sites.usable), sort=True)
+            written = sites.table.ids(self.column).where(sites.usable)
+            # "North" and "north" are one group, or each would train for the other.
+            group, names = pd.factorize(written.groupby(written.str.casefold()).transform("min"), sort=True)
             noun = "group"
         check_folds(self.folds or 2, len(names), noun)
         # A row with no group might belong to the one under test.

@@ -60,7 +60,7 @@ def applicability_sentence(forecast: Forecast) -> str:
     outside = on_the_ground(forecast)[1].applicability.outside
     if not outside.any():
         return f"Every {_noun(forecast)} on the map is like the training rows in its features."
-    share = "Under 1%" if outside.mean() < 0.01 else f"{np.floor(100 * outside.mean()):.0f}%"
+    share = "Under 1%" if outside.mean() < 0.01 else "All" if outside.all() else f"{min(outside.mean(), 0.99):.0%}"
     said = f"{share} of the {_noun(forecast)}s have features unlike the training rows', and should not be trusted."
     inside, beyond = (line["error"] for line in _held_out(forecast))
     if math.isfinite(inside) and math.isfinite(beyond):

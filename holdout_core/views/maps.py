@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import shapely
 
 from holdout_core.basics import wording
 from holdout_core.basics.arrays import Floats, Ints, evenly
@@ -182,11 +183,14 @@ def with_deployment(scene: Scene, deployment: Deployment | None) -> Scene:
         return replace(scene, lines=[*scene.lines, Lines("Area of use", colour, rings, 2)])
     if deployment is None or deployment.points is None or deployment.kind != "planned":
         return scene
-    some = evenly(np.arange(len(deployment.points)), SMALL)
-    tips = [
-        f"Planned site\n{wording.distance(km)} from the nearest site" for km in deployment.distances_km[some].tolist()
-    ]
-    planned = Dots("Planned site", colour, scene.projection.flatten(deployment.points[some]), tips, 3.5, hollow=True)
+    if len(deployment.points) > SMALL:
+        # So many rings would hide the sites.
+        flat = scene.projection.flatten(deployment.points)
+        outline = shapely.get_coordinates(shapely.convex_hull(shapely.linestrings(flat)))
+        label = "Round the raster" if deployment.raster else "Round the planned sites"
+        return replace(scene, lines=[*scene.lines, Lines(label, colour, [outline], 2)])
+    tips = [f"Planned site\n{wording.distance(km)} from the nearest site" for km in deployment.distances_km.tolist()]
+    planned = Dots("Planned site", colour, scene.projection.flatten(deployment.points), tips, 3.5, hollow=True)
     return replace(scene, dots=[*scene.dots, planned])
 
 

@@ -57,7 +57,7 @@ def span(low: float, high: float) -> str:
 
 
 def rows_at_sites(sites: Sites) -> str:
-    return f"{wording.count(len(sites), 'row')} at {wording.count(len(sites.site_names), 'site')}"
+    return f"{wording.count(len(sites.rows), 'row')} at {wording.count(len(sites.site_names), 'site')}"
 
 
 def cost_sentence(cost: Cost) -> str:

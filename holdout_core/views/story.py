@@ -68,7 +68,7 @@ def _usual_score(result: Result) -> Slide:
     said = f'We hid rows at random, trained a model on the rest, and had it predict "{sites.data.target}" for them.'
     if len(gap.rows) < len(sites.rows):
         said += f" Both tests in this story are scored on the same {wording.count(len(gap.rows), 'row')}."
-    said += f" {misses_sentence(gap.random.tested, gap.rows)} That is {an_error(gap.random.error, sites)}"
+    said += f" {misses_sentence(gap.random.tested, gap.rows)} The model has {an_error(gap.random.error, sites)}"
     said += ", where 0 is perfect." if sites.classes else ", a score in which large misses count most."
     return Slide("The score we were going to report", said, fit_chart(gap.random.tested, palette.RANDOM, 460, gap.rows))
 

@@ -1,16 +1,18 @@
 """Asking where the model will be used."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from holdout_core.basics import wording
+from holdout_core.dashboard.rasters import is_raster_file, with_other_deployment, with_raster
 from holdout_core.dashboard.regions import corners_text, with_typed_area
 from holdout_core.dashboard.suggestions import better_designs, with_suggestion
 from holdout_core.reading import SUFFIXES
 from holdout_core.settings import DeploymentSettings, changed
+from holdout_core.settings.sections import RASTER_SUFFIXES
 from holdout_core.sites.checked import Sites
 from holdout_core.sites.deployment import Deployment, place_deployment
 from holdout_core.study import Study
@@ -23,16 +25,21 @@ _CHOICES = {
     "": "Not sure yet",
     "among": "Among the existing sites",
     "area": "Across an area",
-    "planned": "At planned sites",
+    "planned": "At planned sites, or over a raster",
     "distance": "In a new area, some way off",
 }
 _FILES = {
     "area": "A polygon file",
-    "planned": "A table with the same coordinate columns, and the features if you know them",
+    "planned": "A table with the same coordinate columns, and the features if you know them; or a GeoTIFF",
 }
 
 
-def file_box(controls: Controls, label: str, change: Callable[[Study, Path, str | None], Study]) -> None:
+def file_box(
+    controls: Controls,
+    label: str,
+    change: Callable[[Study, Path, str | None], Study],
+    suffixes: Sequence[str] = SUFFIXES,
+) -> None:
     """A file that `change` refuses is not kept."""
     key = f"{label}-{st.session_state.get('uploads', 0)}"
 
@@ -45,7 +52,7 @@ def file_box(controls: Controls, label: str, change: Callable[[Study, Path, str 
             attempt(revise, lambda study, path: change(study, path, sheet))
 
     st.text_input("Sheet or layer, if the file has several", key=f"{label}-sheet", placeholder="The first that fits")
-    st.file_uploader(label, type=SUFFIXES, key=key, on_change=take, disabled=controls.locked)
+    st.file_uploader(label, type=suffixes, key=key, on_change=take, disabled=controls.locked)
 
 
 def ask_deployment(controls: Controls, sites: Sites, placed: Deployment | None) -> str:
@@ -63,14 +70,16 @@ def ask_deployment(controls: Controls, sites: Sites, placed: Deployment | None) 
             "among": DeploymentSettings(among_sites=True),
             "distance": DeploymentSettings(distance_km=sites.round_km(0.1)),
         }
-        return changed(study, deployment=stated.get(choice))
+        return with_other_deployment(study, stated.get(choice))
 
     def from_file(study: Study, path: Path, sheet: str | None) -> Study:
+        if is_raster_file(path.name):
+            return with_raster(study, path)
         deployment = DeploymentSettings(
             path=path, read=changed(study.data.read, sheet=sheet, header_line=None, encoding=None, separator=None)
         )
         place_deployment(deployment, sites)
-        return changed(study, deployment=deployment)
+        return with_other_deployment(study, deployment)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         controls.bound(
@@ -97,7 +106,7 @@ def ask_deployment(controls: Controls, sites: Sites, placed: Deployment | None) 
             )
         elif choice in _FILES:
             with st.popover("File", icon=":material/upload:", disabled=locked):
-                file_box(controls, _FILES[choice], from_file)
+                file_box(controls, _FILES[choice], from_file, [*SUFFIXES, *RASTER_SUFFIXES])
                 if choice == "area":
                     controls.bound(
                         st.text_input,
@@ -107,7 +116,7 @@ def ask_deployment(controls: Controls, sites: Sites, placed: Deployment | None) 
                         placeholder="x y, x y, x y",
                     )
     if choice and placed is None:
-        say("Draw it on the map, or give a file." if choice == "area" else "Give a file of the planned sites.", "quiet")
+        say("Draw it on the map, or give a file." if choice == "area" else "Give their file.", "quiet")
     return choice
 
 

@@ -12,6 +12,7 @@ from holdout_core.export.folder import as_bytes, csv_writer
 from holdout_core.predicting.forecast import Forecast
 from holdout_core.reading import SUFFIXES
 from holdout_core.result import Result
+from holdout_core.settings.sections import RASTER_SUFFIXES
 from holdout_core.views import forecast as views
 from holdout_core.workspace.studies import Stored
 from pages.parts.session import open_studies
@@ -34,7 +35,7 @@ def ask_for_file(stored: Stored, result: Result) -> None:
     st.download_button(
         "Template", partial(as_bytes, template), "planned_sites.csv", icon=":material/download:", on_click="ignore"
     )
-    st.file_uploader("Planned sites, or a raster", type=[*SUFFIXES, "tif", "tiff"], key=key, on_change=take)
+    st.file_uploader("Planned sites, or a raster", type=[*SUFFIXES, *RASTER_SUFFIXES], key=key, on_change=take)
 
 
 def places_offered(stored: Stored, result: Result) -> dict[str, str]:

@@ -15,8 +15,8 @@ from holdout_core.views import tables
 from pages.parts.text import callout, say
 
 
-def fold_download(plan: Plan, write: Callable[[Plan, Sequence[Split], Split, IO[bytes]], None]) -> None:
-    """The zip is made only when the button is pressed."""
+def fold_download(plan: Plan, write: Callable[[Plan, Sequence[Split], Split, IO[bytes]], None]) -> Split:
+    """The zip is made only when the button is pressed. Gives the split that its programs use."""
     labels = [tables.split_label(plan, split) for split in plan.splits]
     chosen = st.selectbox(
         "A role for every row in every fold of",
@@ -45,3 +45,4 @@ def fold_download(plan: Plan, write: Callable[[Plan, Sequence[Split], Split, IO[
         icon=":material/download:",
         disabled=too_long,
     )
+    return example

@@ -10,10 +10,12 @@ import streamlit as st
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.dashboard import intake
 from holdout_core.dashboard.labels import READING_PANEL
+from holdout_core.dashboard.rasters import is_raster_file
 from holdout_core.dashboard.table_files import file_choices
 from holdout_core.demos import DEMOS
 from holdout_core.reading import SUFFIXES
 from holdout_core.settings.read_options import ReadOptions
+from holdout_core.settings.sections import RASTER_SUFFIXES
 from holdout_core.views import palette
 from holdout_core.views.sketch import SKETCH_ROLES, sketches
 from holdout_core.workspace import studies
@@ -46,10 +48,11 @@ def uploader(workspace: Workspace) -> None:
     st.html('<style>[class*="st-key-upload-"] section { min-height: 160px; align-items: center; }</style>')
     files = st.file_uploader(
         "Your table of sites: a row for each measurement, with its coordinates",
-        type=[*SUFFIXES, "toml"],
+        type=[*SUFFIXES, *RASTER_SUFFIXES, "toml"],
         accept_multiple_files=True,
         key=f"upload-{st.session_state.get('uploads', 0)}",
         help="CSV, Excel, Parquet or a map file. If the coordinates are in a second table, give both. "
+        "A GeoTIFF given with it becomes the deployment, and its bands the features. "
         "A packed study opens too, as does a study.toml with its files.",
     )
     upload = st.session_state.setdefault("upload", _Upload())
@@ -71,7 +74,7 @@ def uploader(workspace: Workspace) -> None:
         upload.refused.update(file_ids)
         # A study file is mended by its keys.
         callout("hold", str(error), as_written=has_study_file)
-        if len(files) == 1 and not has_study_file:
+        if len(files) == 1 and not has_study_file and not is_raster_file(files[0].name):
             with intake.on_disk(workspace, contents) as paths:
                 choices = file_choices(*paths.values())
             with st.expander(READING_PANEL, expanded=bool(choices.encodings)):

@@ -136,3 +136,8 @@ def test_given_labels_are_taken_as_they_are(labels, folds):
 def test_a_design_that_cannot_be_made_says_why(design, said):
     with pytest.raises(HoldoutError, match=f'design "d".*{said}'):
         planned(line(0, 0, 5, 15), design)
+
+
+def test_groups_that_differ_only_in_case_are_held_out_together():
+    table = line(0, 10, 20, 30, lab=["North", "north", "South", None])
+    assert held_rows(planned(table, {"kind": "groups", "column": "lab", "folds": 2}).headline) == [[0, 1], [2]]

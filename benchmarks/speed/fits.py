@@ -1,8 +1,8 @@
 """Whole runs against the plain script, each a fresh process on an empty workspace."""
 
 import sys
-import time
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -10,9 +10,12 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.speed.measure import HOLDOUT, Line, peak_gb, process_seconds, simulated_study
+from holdout_core import plan_folds
+from holdout_core.basics import wording
+from holdout_core.cost import cost_of
 from holdout_core.dashboard.editing import with_settings
-from holdout_core.study import paths_in, read_study, study_toml
-from scripts.browser import chromium, open_tab, serving
+from holdout_core.export.tables import fold_rows, write_csv
+from holdout_core.study import read_study, study_toml
 
 _API = "import sys, holdout_core; holdout_core.evaluate(sys.argv[1]).scores"
 
@@ -27,28 +30,23 @@ def _run(study: Path, home: Path) -> float:
     return process_seconds([*HOLDOUT, "run", study, "--out", study.parent / "out"], home)
 
 
-def _fits(home: Path) -> int:
-    return len(list(home.glob("fits/*/*-0-*.npz")))
-
-
-def _preview_seconds(study: Path, home: Path) -> float:
-    """From pressing Lock and run to the first score on the screen."""
-    with serving(home) as address, chromium() as browser:
-        tab = open_tab(browser, address)
-        tab.upload(study, *paths_in(read_study(study)))
-        tab.go("Design")
-        tab.settle(2000)
-        began = time.perf_counter()
-        tab.button("Lock and run").click()
-        tab.page.wait_for_function("document.querySelector('.say.lead')", polling=50, timeout=0)
-        return time.perf_counter() - began
+def _write_every_fold(study: Path, path: Path) -> int:
+    """All that a run fits, those of the gap steps and the evidence too. Gives their number."""
+    plan = plan_folds(study)
+    unlisted = [
+        split for split in dict.fromkeys((*plan.gap_splits.values(), *plan.evidence_splits)) if split not in plan.splits
+    ]
+    splits = [*plan.splits, *(replace(split, design=f"unlisted {number}") for number, split in enumerate(unlisted))]
+    with path.open("wb") as file:
+        write_csv(fold_rows(splits), file)
+    return sum(len(split.folds) for split in splits)
 
 
 def _line(source: Path, folder: Path) -> Line:
     auto = _variant(source, folder / "auto", trees="auto")
-    process_seconds([*HOLDOUT, "folds", auto, "--out", folder], folder / "home")
+    folds = _write_every_fold(auto, folder / "folds.csv")
     script = [sys.executable, Path(__file__).with_name("plain_script.py"), auto, folder / "folds.csv"]
-    plain = min(process_seconds([*script, by, folder / "plain.csv"]) for by in ("tree", "fold"))
+    plain = min(process_seconds([*script, by, folder / "plain.csv"]) for by in ("fold", "tree"))
 
     def ratio(own: float) -> str:
         return f"{own:.1f} s, {plain / own:.2f}x"
@@ -57,25 +55,23 @@ def _line(source: Path, folder: Path) -> Line:
         scores = pd.read_csv(study.parent / "out" / "scores.csv").merge(pd.read_csv(folder / "plain.csv"))
         return f"{(scores.get('rmse', scores.get('brier')) / scores['plain'] - 1).abs().max():.1%}"
 
-    line = {"Table": source.parent.name, "Plain script": f"{plain:.1f} s"}
-    line["Command, auto"] = ratio(_run(auto, folder / "home"))
+    line = {"Table": source.parent.name, "Folds": str(folds), "Plain script": f"{plain:.1f} s"}
+    line["Command"] = ratio(_run(auto, folder / "home"))
+    line["API"] = ratio(process_seconds([sys.executable, "-c", _API, auto], folder / "api"))
     trees = pd.read_csv(auto.parent / "out" / "scores.csv")["trees"]
     line |= {"Trees": f"{trees.min()}-{trees.max()}", "Furthest from 500": furthest(auto)}
-    line["API, auto"] = ratio(process_seconds([sys.executable, "-c", _API, auto], folder / "api"))
-    line["Preview"] = ratio(_preview_seconds(auto, folder / "served"))
+    line["Stated"] = wording.duration(cost_of(plan_folds(auto)).seconds)
+    line["Again"] = f"{_run(auto, folder / 'home'):.1f} s"
     line["500 trees"] = ratio(_run(_variant(source, folder / "full", trees=500), folder / "full"))
     if find_spec("sklearnex"):
         fast = _variant(source, folder / "fast", trees=500, engine="fast")
         line["500 trees, fast"] = f"{ratio(_run(fast, folder / 'fast'))}, within {furthest(fast)}"
-
-    before = _fits(folder / "home")
-    again = _run(auto, folder / "home")
-    line["Again"] = f"{again:.1f} s, {_fits(folder / 'home') - before} of {before} fits"
     return line
 
 
 def against_plain_script(scratch: Path, studies: list[Path]) -> Iterator[Line]:
-    simulated = [simulated_study(scratch, rows, 6, brief=rows > 10_000) for rows in (200, 2_000, 100_000)]
+    sizes = ((300, 5), (2_000, 6), (8_000, 8))
+    simulated = [simulated_study(scratch, rows, features) for rows, features in sizes]
     for number, study in enumerate([*studies, *simulated]):
         yield _line(study, scratch / str(number))
 

@@ -145,8 +145,11 @@ def run(
     fold_file: FoldFile = "all",
 ) -> None:
     """Lock the study, fit every fold, and write the tables, summary and report."""
-    result = _fit(study, out, scheduler, fold_file)
-    _write(result, out, study, fold_file)
+    from holdout_core.views.renderer import warmed_up
+
+    with warmed_up():
+        result = _fit(study, out, scheduler, fold_file)
+        _write(result, out, study, fold_file)
     if gate and result.verdict == "hold":
         raise typer.Exit(3)
 

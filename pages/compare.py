@@ -9,6 +9,7 @@ from holdout_core.designs.fold import Split
 from holdout_core.views import maps, score_charts, sentences, tables
 from holdout_core.views.width_scores import score_lines, scores_caption
 from holdout_core.workspace import studies
+from pages.parts.below import when_in_view
 from pages.parts.evidence import LOOKS
 from pages.parts.figures import show_chart, show_table
 from pages.parts.finding import show_finding
@@ -55,7 +56,7 @@ def scores_on_top(split: Split, position: int | None) -> None:
 
 def show_ticked_fold() -> None:
     for position in st.session_state["regions"].selection.rows:
-        st.session_state[f"{scope}/shown"] = position
+        st.session_state.update({f"{scope}/shown": position, "ticked": True})
 
 
 @st.fragment
@@ -75,27 +76,33 @@ def size_control_switch() -> None:
 
 width_row(plan, chosen, f"{scope}/shown", scores_on_top)
 
-st.header(f"Error by width and by {sentences.fold_noun(splits[0])}")
-by_region = tables.region_by_width_table(result, splits)
-# The table has a column for each width, and needs the whole page for many.
-left, right = st.columns([6, 7], gap="medium") if by_region.shape[1] <= 7 else (st.container(), st.container())
-with left:
-    if sum(split.has_score for split in splits) > 1:
-        show_chart(score_charts.width_chart(result, splits))
-        size_control_switch()
-        say(sentences.control_sentence(result, splits))
-    elif splits[0].feasible:
-        show_chart(score_charts.region_chart(result, splits[0]))
-with right:
-    say(f"{sentences.score_label(sites)} at each width. Tick a line to show it on the maps above.", "quiet")
-    show_table(by_region, key="regions", selection_mode="single-row", on_select=show_ticked_fold)
 
+def by_width_and_region() -> None:
+    st.header(f"Error by width and by {sentences.fold_noun(splits[0])}")
+    by_region = tables.region_by_width_table(result, splits)
+    # The table has a column for each width, and needs the whole page for many.
+    left, right = st.columns([6, 7], gap="medium") if by_region.shape[1] <= 7 else (st.container(), st.container())
+    with left:
+        if sum(split.has_score for split in splits) > 1:
+            show_chart(score_charts.width_chart(result, splits))
+            size_control_switch()
+            say(sentences.control_sentence(result, splits))
+        elif splits[0].feasible:
+            show_chart(score_charts.region_chart(result, splits[0]))
+    with right:
+        say(f"{sentences.score_label(sites)} at each width. Tick a line to show it on the maps above.", "quiet")
+        show_table(by_region, key="regions", selection_mode="single-row", on_select=show_ticked_fold)
+    # The maps are outside this fragment.
+    if st.session_state.pop("ticked", False):
+        st.rerun()
+
+
+when_in_view("by-width", 460, by_width_and_region)
 scored = [split for split in splits if split.has_score]
 if not scored:
     st.stop()
 
 
-@st.fragment
 def errors_and_closer_looks() -> None:
     st.header("Where are the errors?")
     split = plan.headline if plan.headline in scored else scored[0]
@@ -119,7 +126,7 @@ def errors_and_closer_looks() -> None:
     LOOKS[look](result, split, fold)
 
 
-errors_and_closer_looks()
+when_in_view("errors", 1200, errors_and_closer_looks)
 with st.container(horizontal=True):
     st.page_link("pages/explain.py", label="Next: explain it to others", icon=":material/arrow_forward:")
     st.page_link("pages/models.py", label="Or try other models on this test", icon=":material/leaderboard:")

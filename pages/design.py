@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -18,6 +19,7 @@ from holdout_core.export.design_zip import zip_design
 from holdout_core.study.plan import Plan
 from holdout_core.views import maps, plan_charts, tables
 from holdout_core.views.sentences import fold_size_sentence, inherited_sentence
+from pages.parts.below import when_in_view
 from pages.parts.deployment import ask_deployment, offer_designs
 from pages.parts.design_settings import choose_design, design_settings
 from pages.parts.figures import show_chart, show_table
@@ -88,6 +90,10 @@ def widths(plan: Plan | None, name: str) -> None:
         st.header("The folds")
     if plan is None:
         return
+    when_in_view("widths", 520, partial(folds_at_each_width, plan, name))
+
+
+def folds_at_each_width(plan: Plan, name: str) -> None:
     splits = plan.widths_of(name)
     width_row(plan, name, f"{stored.id}/{name}/{len(splits[0].folds)}/fold")
     shown = plan.headline if plan.headline.design == name else splits[-1]
@@ -164,6 +170,6 @@ lock_bar(controls, sites, None if nothing_drawn else plan, what_is_lacking(nothi
 if not undrawn:
     widths(plan, name)
 if plan and not nothing_drawn:
-    advice(plan, name)
+    when_in_view("advice", 400, partial(advice, plan, name))
     before_the_lock(controls, plan)
     folds_to_take(plan)

@@ -185,8 +185,17 @@ class Tab:
     def text(self) -> str:
         return self.page.get_by_test_id("stApp").inner_text()
 
+    def scroll_through(self) -> None:
+        """Bring into view each part of the page that waits for that."""
+        for part in self.page.locator("[class*=st-key-below-]").all():
+            part.evaluate("(part) => part.scrollIntoView({ block: 'center' })")
+            self.settle()
+        self.page.locator("h1").scroll_into_view_if_needed()
+
     def table(self, heading: str) -> list[dict[str, str]]:
         """The first table with this heading, from the copy that Streamlit keeps for screen readers."""
+        if not self.page.locator(f'th:text-is("{heading}")').count():
+            self.scroll_through()
         grid = self.page.get_by_test_id("stDataFrame").filter(has=self.page.locator(f'th:text-is("{heading}")')).first
         grid.scroll_into_view_if_needed()
         names = grid.locator("th").all_text_contents()

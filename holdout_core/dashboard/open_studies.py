@@ -1,6 +1,7 @@
 """The one cache of the dashboard: the studies in use, with all that has been worked out from them."""
 
 import threading
+from collections.abc import Generator
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,9 +9,10 @@ import pyarrow as pa
 
 from holdout_core.basics.errors import HoldoutError
 from holdout_core.basics.kept import kept
+from holdout_core.cost import cost_of
 from holdout_core.dashboard.jobs import Job, Jobs
 from holdout_core.reading import Table
-from holdout_core.run import plan_study, run_plan
+from holdout_core.run import Step, plan_study, run_plan
 from holdout_core.settings import Data, DeploymentSettings, changed
 from holdout_core.settings.read_options import ReadOptions
 from holdout_core.sites.checked import Sites, check_sites, open_data, open_table
@@ -23,6 +25,8 @@ from holdout_core.workspace.identity import data_key
 from holdout_core.workspace.studies import Stored
 
 MOST_BYTES = 600 * 2**20
+# Drawing a preview takes about a second of the same cores, which is not worth it for a shorter run.
+PREVIEW_SECONDS = 5
 # Roughly what a cell takes as text, as a number and as a feature; and a row in its folds and predictions.
 _CELL_BYTES, _ROW_BYTES, _STUDY_BYTES = 40, 1000, 10 * 2**20
 
@@ -133,12 +137,12 @@ class OpenStudies:
     def job(self, stored: Stored) -> Job:
         """The study's run, started if there is none."""
         opened, settings = self.open(stored), (stored.lock_id, stored.study.model_dump_json())
-        return self.jobs.ensure(
-            stored.workspace,
-            stored.id,
-            settings,
-            lambda: run_plan(opened.plan(stored.study), stored.workspace, stored.lock_id, previews=True),
-        )
+
+        def run() -> Generator[Step, None, None]:
+            plan = opened.plan(stored.study)
+            return run_plan(plan, stored.workspace, stored.lock_id, previews=cost_of(plan).seconds > PREVIEW_SECONDS)
+
+        return self.jobs.ensure(stored.workspace, stored.id, settings, run)
 
     def close(self, workspace: Workspace, study_id: str) -> None:
         self.jobs.forget(workspace, study_id)

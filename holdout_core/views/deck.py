@@ -1,8 +1,9 @@
-"""A scene as a pydeck map."""
+"""A scene as a pydeck map, and as data for the script that lies over it."""
 
 import json
 import math
 import os
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -13,7 +14,7 @@ from pydeck.bindings.json_tools import default_serialize
 from holdout_core.basics.arrays import Floats
 from holdout_core.views import palette
 from holdout_core.views.basemap import Basemap, basemap_of
-from holdout_core.views.projection import MERCATOR_RADIUS_KM
+from holdout_core.views.projection import MERCATOR_RADIUS_KM, View
 from holdout_core.views.scene import Fills, Lines, Scene
 from holdout_core.views.towns import FONT_PX, town_names
 
@@ -36,6 +37,21 @@ class _CompactDeck(pydeck.Deck):
         return json.dumps(self, default=default_serialize, separators=(",", ":"))
 
 
+def _finite(flat: Floats) -> Floats:
+    return np.nan_to_num(flat, posinf=0, neginf=0)
+
+
+def _pixels(flat: Floats, view: View, per_pixel: float) -> list[list[float]]:
+    """From the middle of the map, with y upward: short to send, and exact at any zoom."""
+    return ((_finite(flat) - [view.u, view.v]) / per_pixel).round(1).tolist()
+
+
+def _basemap(scene: Scene, height_px: int, aspect: float) -> Basemap:
+    per_pixel = scene.view.units_per_pixel(height_px, aspect)
+    wide = scene.view.framed(_SPARE_WIDTH * aspect * height_px, height_px + 2, per_pixel)
+    return basemap_of(scene.projection, wide, per_pixel)
+
+
 def deck_of(scene: Scene, height_px: int, aspect: float, tiles: str | None = None) -> pydeck.Deck:
     """`tiles` is the address of a street map's style. Without it, the map calls no host."""
     projection, view = scene.projection, scene.view
@@ -43,38 +59,17 @@ def deck_of(scene: Scene, height_px: int, aspect: float, tiles: str | None = Non
     tiles = tiles if projection.middle_lon is not None else None
 
     def placed(flat: Floats) -> list[list[float]]:
-        flat = np.nan_to_num(flat, posinf=0, neginf=0)
-        # Without tiles, positions are pixels from the middle: short to send, and exact at any zoom.
-        return (
-            projection.lonlat(flat).round(6) if tiles else ((flat - [view.u, view.v]) / per_pixel).round(1)
-        ).tolist()
+        return projection.lonlat(_finite(flat)).round(6).tolist() if tiles else _pixels(flat, view, per_pixel)
 
     def layer(kind: str, number: int, data: list[Any], **style: Any) -> pydeck.Layer:
         return pydeck.Layer(kind, data, id=f"{kind}-{number}", **style)
-
-    def paths(number: int, lines: Lines) -> pydeck.Layer:
-        style = {"get_color": palette.rgba(lines.colour), "get_width": lines.width_px, "width_units": "'pixels'"}
-        return layer("PathLayer", number, [placed(path) for path in lines.paths], get_path="-", **style)
 
     def shaded(number: int, fills: Fills) -> pydeck.Layer:
         data = [[placed(ring) for ring in rings] for rings in fills.polygons]
         return layer("SolidPolygonLayer", number, data, get_polygon="-", get_fill_color=palette.rgba(fills.colour))
 
-    def words(names: list[tuple[str, Floats]]) -> pydeck.Layer:
-        data = [{"p": placed(at[None])[0], "t": text} for text, at in names]
-        # Letters drawn near their final size stay sharp.
-        font = {"font_family": "'sans-serif'", "character_set": "'auto'", "font_settings": {"fontSize": 2 * FONT_PX}}
-        style = {"get_size": FONT_PX, "font_weight": 600, "get_color": palette.rgba(palette.TOWN)}
-        return layer("TextLayer", 0, data, get_position="p", get_text="t", **style, **font)
-
-    least_px = aspect * height_px
-    wide = view.framed(_SPARE_WIDTH * least_px, height_px + 2, per_pixel)
-    base = Basemap() if tiles else basemap_of(projection, wide, per_pixel)
-    towns = [] if tiles else town_names(scene, view.framed(least_px, height_px, per_pixel), per_pixel)
-
-    layers = [shaded(number, fills) for number, fills in enumerate(base.fills)]
-    layers += [paths(number, lines) for number, lines in enumerate(base.lines)]
-    layers += [shaded(number, fills) for number, fills in enumerate(scene.fills, start=len(base.fills))]
+    base = Basemap() if tiles else _basemap(scene, height_px, aspect)
+    layers = [shaded(number, fills) for number, fills in enumerate([*base.fills, *scene.fills]) if fills.polygons]
     if scene.surface:
         corners = [at for corner in placed(scene.surface.bounds) for at in corner]
         layers.append(
@@ -101,8 +96,6 @@ def deck_of(scene: Scene, height_px: int, aspect: float, tiles: str | None = Non
                 **pixels,
             )
         )
-    layers += [paths(number, lines) for number, lines in enumerate(scene.lines, start=len(base.lines))]
-    layers += [words(towns)] if towns else []
 
     if tiles:
         lon, lat = projection.lonlat(np.array([[view.u, view.v]]))[0].tolist()
@@ -115,11 +108,36 @@ def deck_of(scene: Scene, height_px: int, aspect: float, tiles: str | None = Non
     return _CompactDeck(layers, [camera], tooltip={"text": "{t}"}, map_provider=None, **where)
 
 
-def overlay_of(scene: Scene, height_px: int, aspect: float) -> dict[str, Any]:
-    """What the script over a map needs, to draw the scale bar and names and to follow the pointer."""
+def overlay_of(scenes: Sequence[Scene], height_px: int, aspect: float, on_streets: bool) -> dict[str, Any]:
+    """What the script over a row of scenes needs, to draw their lines, names and scale bar and to follow the pointer.
+
+    Lines and words are drawn there since their shaders take longer to compile than all the rest of a map.
+    """
+    scene = scenes[-1]
+    per_pixel = scene.view.units_per_pixel(height_px, aspect)
+
+    def strokes(every: Sequence[Lines]) -> list[dict[str, Any]]:
+        return [
+            {
+                "colour": lines.colour,
+                "width": lines.width_px,
+                "paths": [_pixels(path, scene.view, per_pixel) for path in lines.paths],
+            }
+            for lines in every
+        ]
+
+    frame = scene.view.framed(aspect * height_px, height_px, per_pixel)
+    towns = [] if on_streets else town_names(scene, frame, per_pixel)
     return {
+        "borders": [] if on_streets else strokes(_basemap(scene, height_px, aspect).lines),
+        "lines": [strokes(each.lines) for each in scenes],
+        "towns": {
+            "colour": palette.TOWN,
+            "size": FONT_PX,
+            "names": [{"text": text, "at": at.tolist()} for text, at in towns],
+        },
         "view": asdict(scene.view),
-        "perPixel": scene.view.units_per_pixel(height_px, aspect),
+        "perPixel": per_pixel,
         "kmPerUnit": scene.projection.km_per_unit(scene.view),
         "names": [{"text": text, "at": at.tolist()} for text, at in scene.names if np.isfinite(at).all()],
         "note": " · ".join(filter(None, ["Simulated" if scene.simulated else "", scene.thinned])),

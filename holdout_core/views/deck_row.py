@@ -1,7 +1,10 @@
 """Several scenes side by side in one pydeck map, since each map costs the browser a WebGL context."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
 
+import numpy as np
 import pydeck
 
 from holdout_core.views.deck import deck_of
@@ -13,7 +16,7 @@ _DEPTH_APART = 2000
 
 def deck_row(scenes: Sequence[Scene], height_px: int, aspect: float) -> pydeck.Deck:
     """`aspect` is that of one scene. All get the same share of the map's width."""
-    decks = [deck_of(scene, height_px, aspect) for scene in scenes]
+    decks = [deck_of(_within_its_panel(scene, height_px, aspect), height_px, aspect) for scene in scenes]
     share, layers, views = 100 / len(scenes), [], []
     for number, deck in enumerate(decks):
         depth = number * _DEPTH_APART
@@ -27,3 +30,14 @@ def deck_row(scenes: Sequence[Scene], height_px: int, aspect: float) -> pydeck.D
     row = decks[0]
     row.layers, row.views = layers, views
     return row
+
+
+def _within_its_panel(scene: Scene, height_px: int, aspect: float) -> Scene:
+    """Each view works through the dots of them all, so those that no panel could show are left out."""
+    view = scene.view
+    reach = view.units_per_pixel(height_px, aspect) * height_px * np.array([aspect, 0.55])
+    kept = []
+    for dots in scene.dots:
+        inside = (np.abs(dots.flat - [view.u, view.v]) < reach).all(axis=1)
+        kept.append(replace(dots, flat=dots.flat[inside], tips=list(compress(dots.tips, inside))))
+    return replace(scene, dots=kept)

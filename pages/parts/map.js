@@ -260,6 +260,28 @@ class Overlay {
     this.draw()
   }
 
+  // The borders, towns and lines of each panel. Their pixels count from the middle of the view that Python sent.
+  drawPanels(pen, [x, y, scale], font) {
+    const { borders, lines, towns, view, perPixel } = this.data
+    const placed = ([across, up]) => [x + across * scale, y - up * scale]
+    const stroke = ({ colour, width, paths }) => {
+      Object.assign(pen, { strokeStyle: colour, lineWidth: width, lineJoin: "round" })
+      pen.beginPath()
+      for (const path of paths) path.forEach((point, i) => (i ? pen.lineTo(...placed(point)) : pen.moveTo(...placed(point))))
+      pen.stroke()
+    }
+    lines.forEach((own, panel) => {
+      pen.save()
+      pen.translate(panel * this.panelWidth, 0)
+      pen.clip(new Path2D(`M0 0h${this.panelWidth}v${this.box.clientHeight}H0z`))
+      borders.forEach(stroke)
+      Object.assign(pen, { font: `600 ${towns.size}px ${font}`, fillStyle: towns.colour, textAlign: "center", textBaseline: "middle" })
+      for (const { text, at: [u, v] } of towns.names) pen.fillText(text, ...placed([(u - view.u) / perPixel, (v - view.v) / perPixel]))
+      own.forEach(stroke)
+      pen.restore()
+    })
+  }
+
   draw() {
     const [width, height, ratio] = [this.box.clientWidth, this.box.clientHeight, window.devicePixelRatio]
     Object.assign(this.canvas, { width: width * ratio, height: height * ratio })
@@ -286,6 +308,7 @@ class Overlay {
     }
     const above = (point) => this.toPixel(point).map((value, axis) => value - 6 * axis)
 
+    this.drawPanels(pen, waits ? [this.panelWidth / 2, height / 2, 1] : [x, y, scale], theme.fontFamily)
     pen.fillStyle = paper
     for (let panel = 1; panel < this.data.panels; panel++) {
       pen.fillRect(panel * this.panelWidth - 3, 0, 6, height)

@@ -71,7 +71,7 @@ def show_map(
 
     tiles = _style() if len(scenes) == 1 and on_streets(scene) else None
     deck = deck_of(scene, height, aspect, tiles) if len(scenes) == 1 else deck_row(scenes, height, aspect)
-    data = overlay_of(scene, height, aspect) | {
+    data = overlay_of(scenes, height, aspect, bool(tiles)) | {
         "done": answered.get(key, 0),
         "tools": drawing.tools if drawing else ["pan"],
         "shapes": drawing.shapes if drawing else [],

@@ -6,6 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from holdout_core.basics.errors import HoldoutError
+from holdout_core.dashboard.warm_up import warm_up
 from pages.parts.text import callout
 
 _HERE = Path(__file__).parent
@@ -31,6 +32,7 @@ def run_shell() -> None:
     st.session_state["in_shell"] = True
     try:
         page.run()
+        warm_up()
     except HoldoutError as error:
         callout("hold", str(error))
     except Exception as error:

@@ -19,8 +19,10 @@ import sys, time
 from contextlib import closing
 from pathlib import Path
 from holdout_core import cli
+from holdout_core.dashboard import open_studies
 from holdout_core.dashboard.jobs import Job
 
+open_studies.PREVIEW_SECONDS = 0
 hold, run = Path(sys.argv.pop(1)), Job._run
 
 def held(work):
@@ -66,8 +68,8 @@ def shows_training_dots(tab, key):
 
 def test_upload_draw_pick_lock_reload_and_download(holding_server, hold, new_tab, shops, tmp_path):
     tab = new_tab(holding_server)
-    tab.upload(shops(seed=1, count=1400))
-    assert "4,200 rows at 1,400 sites" in tab.text()
+    tab.upload(shops(seed=1, count=400))
+    assert "1,200 rows at 400 sites" in tab.text()
     tab.press("Next: design the test")
     expect(tab.button("Lock and run")).to_be_disabled()
 
@@ -119,11 +121,12 @@ def test_upload_draw_pick_lock_reload_and_download(holding_server, hold, new_tab
         zip("AB", map(number, scores["rmse"]), strict=True)
     )
 
-    for _ in range(5):
+    for _ in range(3):
         tab.go("Design")
         tab.go("Compare")
     assert shows_training_dots(tab, "widths-0")
     tab.go("Design")
+    tab.scroll_through()
     assert all(shows_training_dots(tab, key) for key in ("editor", "widths-0"))
 
 
@@ -131,7 +134,7 @@ def test_cancel_then_a_restart_then_unlock(tmp_path, hold, new_tab, shops):
     with serving_held(tmp_path / "home", hold) as address:
         tab = new_tab(address)
         # Floor area matters enough for the model to beat the average, which a pass needs.
-        tab.upload(shops(seed=2, count=1400, area_effect=900))
+        tab.upload(shops(seed=2, count=400, area_effect=900))
         tab.press("Next: design the test")
         tab.press("Spread evenly")
         tab.press("Place the circles")

@@ -31,6 +31,7 @@ def test_marked_up_names_show_literally_everywhere(server, new_tab, shops, tmp_p
     tab.page.on("request", lambda request: fetched.append(request.url))
 
     def shows(*texts):
+        tab.scroll_through()
         said = tab.text()
         assert [text for text in texts if text not in said] == []
         assert (
@@ -52,6 +53,11 @@ def test_marked_up_names_show_literally_everywhere(server, new_tab, shops, tmp_p
         tab.press(look)
         shows()
     assert all(label in tab.page.locator(".stVegaLiteChart").last.text_content() + tab.text() for label in LABELS)
+    tab.go("Models")
+    tab.press("Add the usual models")
+    shows("[a.b]\\")
+    tab.go("Predict")
+    shows("[a.b]\\")
     tab.go("Explain")
     shows(TARGET, *LABELS)
     for _ in range(5):

@@ -8,7 +8,7 @@ import shapely
 from holdout_core import plan_folds
 from holdout_core.views import maps
 from holdout_core.views.basemap import CREDIT, Basemap, basemap_of
-from holdout_core.views.deck import deck_of, street_style
+from holdout_core.views.deck import deck_of, overlay_of, street_style
 from holdout_core.views.picture import picture_of
 from holdout_core.views.projection import View
 from holdout_core.views.towns import town_names
@@ -81,7 +81,11 @@ def test_a_local_grid_has_no_basemap():
 
 def test_the_basemap_is_on_screen_and_in_pictures_but_not_under_a_street_map():
     scene = scene_at(SEATTLE)
-    assert all(part in deck_of(scene, 400, 1.5).to_json() for part in ("Seattle", "SolidPolygonLayer"))
+    assert "SolidPolygonLayer" in deck_of(scene, 400, 1.5).to_json()
+    assert ["Seattle" in str(overlay_of([scene], 400, 1.5, on_streets)) for on_streets in (False, True)] == [
+        True,
+        False,
+    ]
     assert all(part in json.dumps(picture_of(scene, 600, 400)) for part in ("Seattle", "geoshape", CREDIT))
     tiled = json.loads(deck_of(scene, 400, 1.5, street_style("light")).to_json())
     assert [layer["@@type"] for layer in tiled["layers"]] == ["ScatterplotLayer"]

@@ -50,14 +50,25 @@ def pages(home: Path) -> None:
             tab.page.screenshot(path=FOLDER / f"{name}.png")
 
         tab.press("Open")
+        tab.go("Design")
+        tab.press("Lock and run")
+        shoot("houses", 900)
+        tab.go("Sites")
+        tab.press("Open other data")
+        tab.press("Open", nth=1)
         shoot("sites", 700)
         tab.go("Design")
         shoot("design", 1290)
         tab.press("Lock and run")
-        shoot("compare", 790)
+        shoot("compare", 960)
+        tab.go("Predict")
+        shoot("predict", 720)
         tab.go("Explain")
         tab.press("A fair test")
         shoot("explain", 720)
+        tab.go("Models")
+        tab.press("Add the usual models")
+        shoot("models", 620)
 
 
 if __name__ == "__main__":

@@ -10,4 +10,9 @@ _MODULES = ("holdout_core.fitting.work", "holdout_core.models.trees", "sklearn.c
 @cache
 def warm_up() -> None:
     """Once for each process, in the background."""
-    threading.Thread(target=lambda: list(map(import_module, _MODULES)), daemon=True).start()
+    threading.Thread(target=_load, daemon=True).start()
+
+
+def _load() -> None:
+    for name in _MODULES:
+        import_module(name)

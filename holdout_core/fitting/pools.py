@@ -19,7 +19,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 from holdout_core.basics.errors import HoldoutError
 
 # About what it takes to start worker processes.
-START_SECONDS = 1.2
+START_SECONDS = 1.6
 
 
 def _at_once(function: Callable[..., Any], *arguments: Any) -> Future[Any]:

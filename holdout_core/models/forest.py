@@ -17,7 +17,7 @@ from holdout_core.sites.checked import Sites
 ROUND_TREES = 25
 _AUTO_MOST_TREES = 500
 _TUNING_TREES = 50
-_PYTHON_SECONDS = 0.00025  # for each tree
+_PYTHON_SECONDS = 0.0004  # for each tree
 _ENGINES = {"sklearn": "sklearn.ensemble", "fast": "sklearnex.ensemble"}
 
 
@@ -45,8 +45,8 @@ class Forest(Model):
         return self.engine == "sklearn" and not self.grid
 
     def round_seconds(self, rows: int) -> float:
-        growing = 3e-8 * rows * math.log2(rows + 1) * max(1, len(self.columns) // 3)
-        return self.rounds[0] * (growing + (_PYTHON_SECONDS if self._is_plain else 3 * _PYTHON_SECONDS))
+        growing = 4.5e-8 * rows * math.log2(rows + 1) * max(1, len(self.columns) // 3)
+        return self.rounds[0] * (growing + (_PYTHON_SECONDS if self._is_plain else 2.5 * _PYTHON_SECONDS))
 
     def python_seconds(self, rows: int) -> float:
         return self.rounds[0] * _PYTHON_SECONDS if self._is_plain else self.round_seconds(rows)

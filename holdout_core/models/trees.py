@@ -38,12 +38,13 @@ class Trees:
 
     def predict_proba(self, x: Any) -> Floats:
         x = np.ascontiguousarray(x)
-        return sum(tree.tree_.predict(x) for tree in self.estimators_) / len(self.estimators_)
+        total: Any = sum(tree.tree_.predict(x) for tree in self.estimators_)
+        return total / len(self.estimators_)
 
     def predict(self, x: Any) -> Floats:
         return self.predict_proba(x)[:, 0]
 
     @property
     def feature_importances_(self) -> Floats:
-        total = sum(tree.tree_.compute_feature_importances() for tree in self.estimators_)
+        total: Any = sum(tree.tree_.compute_feature_importances() for tree in self.estimators_)
         return total / (total.sum() or 1)

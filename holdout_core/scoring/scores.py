@@ -149,6 +149,9 @@ def _auc(predicted: Floats, observed: Floats) -> float:
         return np.nan
     if not np.ptp(predicted, axis=0).any():
         return 0.5
+    if observed.shape[1] == 2:
+        # Of two classes, each gives the same area.
+        return roc_auc_score(observed[:, 1], predicted[:, 1].round(12))
     # Rounded, so that equal votes summed in another order still tie.
     return roc_auc_score(observed[:, present], predicted[:, present].round(12))
 

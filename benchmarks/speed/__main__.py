@@ -6,7 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import breadth, fits, geometry, screens
+from benchmarks.speed import breadth, doors, fits, geometry, screens
 from benchmarks.speed.measure import print_table
 
 PARTS = {
@@ -15,6 +15,7 @@ PARTS = {
     "roles": geometry.roles,
     "matched": geometry.matched,
     "screens": screens.screens,
+    "doors": doors.doors,
     "breadth": breadth.breadth,
 }
 

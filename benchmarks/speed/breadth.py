@@ -45,7 +45,8 @@ Work = Iterator[tuple[str, Callable[[], object]]]
 def _read(path: Path) -> None:
     table = read_table(path)
     for name in table.names:
-        table.numbers(name)
+        if table.kind(name) == "number":
+            table.numbers(name)
 
 
 def _formats(table: pd.DataFrame, folder: Path) -> Work:
@@ -61,7 +62,13 @@ def _formats(table: pd.DataFrame, folder: Path) -> Work:
     with zipfile.ZipFile(folder / "t.zip", "w") as archive:
         for suffix in ("shp", "shx", "dbf", "prj"):
             archive.write(folder / f"t.{suffix}", f"t.{suffix}")
-    for suffix in ("csv", "tsv", "parquet", "xlsx", "ods", "geojson", "gpkg", "zip"):
+    table.to_csv(folder / "t.csv.gz", index=False)
+    (folder / "t.txt").write_text(table.to_string(index=False))
+    (folder / "t.dat").write_text(
+        "\n".join(["GSLIB", str(table.shape[1]), *table, table.to_csv(sep=" ", index=False, header=False)])
+    )
+    raw.write(folder / "t.kml", points, columns, list(table), crs="EPSG:4326", geometry_type="Point", driver="KML")
+    for suffix in ("csv", "csv.gz", "tsv", "txt", "dat", "parquet", "xlsx", "ods", "geojson", "kml", "gpkg", "zip"):
         yield f"Read .{suffix}", partial(_read, folder / f"t.{suffix}")
 
 
@@ -85,13 +92,13 @@ def _work(rows: int, folder: Path) -> Work:
     result = evaluate(plan)
     yield "Scores", lambda: (result.scores, result.region_scores)
     yield "Expected error", lambda: result.expected
-    yield "Applicability", lambda: result.applicability
+    yield "Gap steps", lambda: result.gap_steps
     yield (
         "Feature shift",
         lambda: feature_shift(plan.features, plan.headline.folds[0], plan.planned_features(plan.features)),
     )
     files = result_files(result, lambda path: path)
-    for name in ("folds.csv", "predictions.csv", "breakdowns.csv", "report.html"):
+    for name in ("folds.csv", "predictions.csv", "deployment_predictions.csv", "breakdowns.csv", "report.html"):
         yield name, partial(as_bytes, files[name])
     yield "Packed study", partial(as_bytes, partial(bundle.pack, result, shared_workspace(), "simulated"))
 

@@ -171,7 +171,7 @@ def fit_chart(tested: Predictions, colour: str = palette.HEADLINE, height: int =
     points = pd.DataFrame({"measured": tested.observed[some, 0], "predicted": tested.predicted[some, 0]})
     trained = np.quantile(sites.target[tested.split.feasible[0].train], np.linspace(0, 1, 120), method="nearest")
     # One scale for every design, so that charts side by side can be compared. The furthest outliers are clamped.
-    low, high = np.quantile(sites.target[sites.rows], [0.001, 0.999]).tolist()
+    low, high = np.quantile(sites.target[sites.rows if rows is None else rows], [0.001, 0.999]).tolist()
     scale = {"domain": [low, high], "nice": False, "zero": False, "clamp": True, "padding": 6}
     sample = f", {len(some)} of {len(entries):,} shown" if len(some) < len(entries) else ""
     x = amount("measured", f"Measured ({unit_of(sites)}){sample}", scale=scale, axis={"tickCount": 4})

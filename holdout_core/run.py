@@ -98,7 +98,7 @@ def check_runnable(plan: Plan, models: Models | None = None) -> dict[str, Trial]
             f"{fits:,} fits, with those inside the training folds, are past the limit of {MAX_FITS:,} a run. Use "
             "fewer models, a smaller grid, fewer features to select from, or fewer folds and widths."
         )
-    plan_findings(plan)
+    plan_findings(plan, filled.values())
     for trial in trials.values():
         if not trial.is_given:
             true_values(plan, plan.planned_features(trial.problem.features))

@@ -12,11 +12,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from holdout_core import HoldoutError, evaluate
+from holdout_core.checks import plan_findings
 from holdout_core.fitting.predictions import Predictions
 from holdout_core.scoring.comparison import compare
 from holdout_core.views import models
 from holdout_core.views.story import story
-from tests.builders import CLUSTERS, ROWS, modelled, saved_study, survey
+from tests.builders import CLUSTERS, ROWS, levels, modelled, saved_study, survey
 
 FOREST, LINEAR = {"kind": "forest"}, {"kind": "linear", "location": True}
 
@@ -94,3 +95,10 @@ def test_a_pipeline_that_picks_columns_gets_them_raw():
     own = {"mean": DummyRegressor(), "mine": make_pipeline(columns, LinearRegression())}
     result = evaluate(modelled(table, features=["a", "b", "zip"]), models=own)
     assert (result.chosen, result.headline["rmse"]) == ("mine", pytest.approx(0, abs=1e-6))
+
+
+def test_a_leak_in_one_models_own_features_holds_the_result():
+    table = survey().assign(twice=lambda table: 2 * table["v"])
+    leaky = {"forest": FOREST, "leaky": {"kind": "linear", "features": ["twice"]}}
+    assert levels(plan_findings(modelled(table, models=leaky)), "leaked-feature") == ["hold"]
+    assert levels(evaluate(modelled(table), models=leaky).findings, "leaked-feature") == ["hold"]

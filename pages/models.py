@@ -23,7 +23,7 @@ controls = Controls(stored)
 def ranking(result: Result) -> None:
     say(models.choice_sentence(result), "lead strong")
     say(models.sureness_sentence(result))
-    left, right = st.columns(2, gap="medium")
+    left, right = st.columns([2, 3], gap="medium")
     with left:
         say(models.rank_sentence(result), "quiet")
         show_chart(models.rank_chart(result))

@@ -60,17 +60,17 @@ def in_words(forecast: Forecast) -> None:
 
 
 def ranked(forecast: Forecast) -> None:
-    table = views.ranked_sites(forecast, MOST_LISTED)
+    table = views.ranked_sites(forecast, MOST_LISTED + 1)
     st.header("The highest predictions")
     shown = (
-        f" The table has the first {MOST_LISTED}, and the download has every row." if len(table) == MOST_LISTED else ""
+        f" The table has the first {MOST_LISTED}, and the download has every row." if len(table) > MOST_LISTED else ""
     )
     say(views.ranked_caption(forecast, table) + shown, "quiet")
     left, right = st.columns([2, 3], gap="medium")
     with left:
         show_chart(views.ranked_chart(forecast, table[:MOST_CHARTED]))
     with right:
-        show_table(views.ranked_table(forecast, table))
+        show_table(views.ranked_table(forecast, table[:MOST_LISTED]))
 
 
 def trust(forecast: Forecast) -> None:
@@ -90,6 +90,9 @@ def trust(forecast: Forecast) -> None:
 
 offered = places_offered(stored, result)
 forecast = choose_forecast(stored, result, offered) if offered else None
+if offered and forecast is None:
+    # The file was refused, and what the study expects of its own deployment is not true of it.
+    st.stop()
 if forecast is None:
     own = result.forecast
     if own and own.deployment.table and own.lacking:
@@ -97,8 +100,7 @@ if forecast is None:
     elif not own or not own.planned:
         say("Give the places to predict at, with their features.", "lead")
     say(sentences.expected_sentence(result))
-    if not offered:
-        ask_for_file(stored, result)
+    ask_for_file(stored, result)
     st.stop()
 
 left, right = st.columns([3, 2], gap="medium")

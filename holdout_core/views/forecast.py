@@ -63,9 +63,10 @@ def applicability_sentence(forecast: Forecast) -> str:
     share = "Under 1%" if outside.mean() < 0.01 else "All" if outside.all() else f"{min(outside.mean(), 0.99):.0%}"
     said = f"{share} of the {_noun(forecast)}s have features unlike the training rows', and should not be trusted."
     inside, beyond = (line["error"] for line in _held_out(forecast))
-    if math.isfinite(inside) and math.isfinite(beyond):
+    # With no like holdout, the error of "such rows" would be read as the one that cannot be quoted.
+    if math.isfinite(inside) and math.isfinite(beyond) and not forecast.out_of_reach:
         name = forecast.sites.metric.label
-        said += f" On held-out rows, the {name} was {wording.number(beyond)} for such rows"
+        said += f" On held-out rows, the {name} was {in_units(beyond, forecast.sites)} for such rows"
         said += f" and {wording.number(inside)} for the rest."
     return said
 

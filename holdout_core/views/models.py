@@ -27,6 +27,12 @@ def headline_errors(result: Result) -> dict[str, float]:
     return dict(sorted(errors.items(), key=lambda pair: pair[1]))
 
 
+def _where_compared(result: Result) -> str:
+    if result.plan.out_of_reach:
+        return "on folds that fall far short of the deployment's distances"
+    return headline_words(result.plan.deciding)
+
+
 def choice_sentence(result: Result) -> str:
     """Which model to use, and on what grounds. Empty with one model."""
     comparison, chosen = result.comparison, result.chosen
@@ -37,7 +43,7 @@ def choice_sentence(result: Result) -> str:
         return f'You chose "{chosen}". The evidence recommends "{recommended}".'
     if len(comparison.among) == 1:
         return f'The scores describe "{chosen}".'
-    where = headline_words(comparison.split)
+    where = _where_compared(result)
     if best == chosen:
         return f'Use "{chosen}": it has the lowest error {where}.'
     lead = 1 - result.models[best].tested[comparison.split].error / result.tested[comparison.split].error
@@ -45,6 +51,19 @@ def choice_sentence(result: Result) -> str:
         f'Use "{chosen}". The error of "{best}" is {max(lead, 0.001):.1%} lower {where}, which is too little, '
         "beside chance, to leave the usual choice."
     )
+
+
+def _lead_sentence(result: Result) -> str:
+    """A clear lead on the folds that decide may be no clear lead on the headline, whose ranges the table shows."""
+    comparison, headline = result.comparison, result.plan.headline
+    assert comparison
+    leader = comparison.recommended
+    tested = {name: result.models[name].tested[headline] for name in comparison.among}
+    close = [name for name, each in tested.items() if name != leader and not rise_range(each, tested[leader]).low > 0]
+    if not close:
+        return f'"{leader}" is clearly ahead of every other.'
+    where = _where_compared(result)
+    return f'"{leader}" is clearly ahead {where}, though on the headline it has no clear lead over {_quoted(close)}.'
 
 
 def sureness_sentence(result: Result) -> str:
@@ -57,7 +76,7 @@ def sureness_sentence(result: Result) -> str:
         said.append("There are too few regions to tell the models apart from chance.")
     elif len(comparison.among) > 1:
         tied = f'"{comparison.recommended}" ties with {_quoted(comparison.tied)}: chance could explain the difference.'
-        said.append(tied if comparison.tied else f'"{comparison.recommended}" is clearly ahead of every other.')
+        said.append(tied if comparison.tied else _lead_sentence(result))
         by = f"about {flattery:.0%}" if flattery >= 0.01 else "under 1%"
         said.append(f"Being picked as the winner flatters its score by {by}.")
     if outside := [name for name in result.models if name not in comparison.among]:
@@ -112,10 +131,10 @@ def model_table(result: Result) -> pd.DataFrame:
     return table_of(
         {
             "Model": f"{name} (chosen)" if name == result.chosen else name,
+            "Deciding folds" if plan.out_of_reach else "As in use": figure(matched(name)),
             f"Headline {name_of_score}": figure(error),
             **against_chosen(name, plan.headline),
             "Random rows": figure(random.get(name, np.nan)),
-            "As in use": figure(matched(name)),
             "True error": figure(result.true_errors.get(name, np.nan)),
         }
         for name, error in headline_errors(result).items()
@@ -129,7 +148,7 @@ def rank_chart(result: Result) -> Spec:
         del sides["Random rows"]
     colours = dict(zip(result.models, palette.CATEGORIES[:1] + palette.CATEGORIES[5:] * 200, strict=False))
     table = pd.DataFrame(
-        {"model": name, "side": side, "at": at, "rank": rank, "text": f"{name:.28}  {wording.number(error)}"}
+        {"model": name, "side": side, "at": at, "rank": rank, "text": f"{name:.28}: {wording.number(error)}"}
         for at, (side, errors) in enumerate(sides.items(), start=2 - len(sides))
         for rank, (name, error) in enumerate(errors.items(), start=1)
     )

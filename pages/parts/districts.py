@@ -51,7 +51,9 @@ def choose_forecast(stored: Stored, result: Result, labels: dict[str, str]) -> F
         st.session_state[key] = next(iter(labels))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox("Predict at", list(labels), format_func=labels.__getitem__, key=key, width=320)
-        with st.popover("Another district", icon=":material/upload:", key=f"another-{len(labels)}"):
+        # A new key closes it after each upload.
+        uploads = st.session_state.get("uploads", 0)
+        with st.popover("Another district", icon=":material/upload:", key=f"another-{uploads}"):
             ask_for_file(stored, result)
     return _forecast_for(stored, result, Path(chosen)) if chosen else result.forecast
 

@@ -70,7 +70,8 @@ def _one_more(controls: Controls, plan: Plan) -> None:
         settings["grid"] = kind.usual_grid
     if not sites.classes:
         settings["log_target"] = st.toggle("Fit on the logarithm of the target", plan.study.model.log_target)
-    name = st.text_input("Name", placeholder=plain.kind, max_chars=40).strip() or plain.kind
+    usual_name = f"tuned {plain.kind}" if "grid" in settings else plain.kind
+    name = st.text_input("Name", placeholder=usual_name, max_chars=40).strip() or usual_name
     model = {name: kind.model_validate(settings)}
     is_new = bool(choosing.new_among(plan, model))
     say(cost_sentence(choosing.cost_of_adding(plan, model)) if is_new else "The study has this model already.", "quiet")

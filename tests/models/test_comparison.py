@@ -65,6 +65,22 @@ def test_with_a_deployment_the_choice_does_not_depend_on_the_designs():
     assert (errors[0], first.comparison.flattery) == (errors[1], second.comparison.flattery)
 
 
+def test_folds_that_are_unlike_the_deployment_are_not_called_matched():
+    settings = {"models": {"forest": FOREST, "trend": LINEAR}, "designs": CLUSTERS}
+    near, far = (evaluate(modelled(deployment={"distance_km": km}, **settings)) for km in (20, 3000))
+    assert "matched to the deployment" in models.choice_sentence(near) and "As in use" in models.model_table(near)
+    assert "fall far short" in models.choice_sentence(far) and "As in use" not in models.model_table(far)
+
+
+def test_a_lead_that_the_headline_does_not_show_is_not_called_clear_there():
+    settings = {"models": {"forest": FOREST, "trend": LINEAR}, "deployment": {"distance_km": 20}}
+    result = evaluate(modelled(designs=ROWS, **settings))
+    assert '"trend" is clearly ahead of every other.' in models.sureness_sentence(result)
+    headline = result.plan.headline
+    result.models["forest"].tested[headline] = result.models["trend"].tested[headline]
+    assert 'on the headline it has no clear lead over "forest"' in models.sureness_sentence(result)
+
+
 def noisy(split, seed, spread):
     observed = split.sites.observed(np.concatenate([fold.test for fold in split.feasible]))
     return Predictions(split, observed + np.random.RandomState(seed).normal(0, spread, observed.shape))

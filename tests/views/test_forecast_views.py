@@ -45,6 +45,15 @@ def test_with_no_like_holdout_no_width_is_mapped_and_the_page_says_why():
     assert "no interval is given" in views.interval_sentence(forecast)
 
 
+def test_with_no_like_holdout_no_error_is_quoted_for_unlike_rows(monkeypatch):
+    monkeypatch.setattr(views, "_FEWEST_ROWS", 1)
+    sites, planned = survey(), survey(5, 1, seed=1).assign(a=50)
+    sites.loc[0, "a"] = 30
+    near, far = (evaluated(sites, deployment=each, designs=ROWS).forecast for each in (planned, planned.assign(x=3000)))
+    assert "for such rows" in views.applicability_sentence(near)
+    assert views.applicability_sentence(far).endswith("should not be trusted.")
+
+
 def test_the_template_keeps_the_planned_places_and_adds_what_they_lack():
     result = evaluated(deployment=survey(2, 1, seed=1).drop(columns=["b", "v"]), designs=ROWS)
     template = views.template(result.forecast, result.plan.sites, result.plan.features)

@@ -17,7 +17,7 @@ def test_a_deployment_like_the_holdout_gets_an_expected_error():
 def test_no_deployment_or_one_that_no_holdout_resembles_gets_none(deployment):
     found = summary(evaluated(deployment=deployment))
     assert found["expected"] is None
-    assert any("No holdout of this data" in finding["message"] for finding in found["findings"]) == bool(deployment)
+    assert any("No holdout that is matched" in finding["message"] for finding in found["findings"]) == bool(deployment)
 
 
 def test_the_true_error_is_that_of_a_forest_on_all_rows(tmp_path):

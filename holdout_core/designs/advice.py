@@ -78,8 +78,8 @@ def out_of_reach(splits: Sequence[Split], deployment: Deployment) -> str:
         return ""
     far_km = typical_km(deployment.distances_km)
     return (
-        f"No holdout of this data resembles the deployment: it is typically {wording.distance(far_km)} from the "
-        f"nearest site, and the hardest test here is {wording.distance(furthest.typical_km)} from training."
+        f"No holdout that is matched to the deployment comes near it: it is typically {wording.distance(far_km)} from "
+        f"the nearest site, and such folds are only {wording.distance(furthest.typical_km)} from training."
     )
 
 

@@ -1,10 +1,13 @@
 """The chosen model fitted on all the rows, held in memory, as the steps of a scikit-learn pipeline."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline
 
@@ -25,15 +28,24 @@ class FittedRounds:
     def __init__(self, problem: Problem, tuning: Tuning, rows: Ints, rounds: int) -> None:
         prepared = work.prepare(problem, tuning, rows, rows[:0])
         self._preparation, model = prepared.preparation, problem.model
-        self._estimators = [work.fitted(prepared, model, problem.classes, problem.seed, each) for each in range(rounds)]
+        with ThreadPoolExecutor(cpu_count()) as pool:
+            fit = partial(work.fitted, prepared, model, problem.classes, problem.seed)
+            self._estimators = list(pool.map(fit, range(rounds)))
         # Only its settings: the rows themselves stay behind.
         self._problem = replace(problem, features=problem.features.take(rows[:0]), target=np.empty(0))
 
     def predict(self, features: Features, with_spread: bool = False) -> tuple[Floats, Floats]:
         """The predictions, and if asked for the variance among the trees."""
         problem, x, total = self._problem, self._preparation.transform(features), Spread()
-        for estimator, trees in zip(self._estimators, problem.model.rounds, strict=False):
-            total.add(*work.predict(estimator, x, self._preparation, problem.classes, with_spread), trees or 1)
+        # Trees predict outside Python's lock. The rounds are still summed in order.
+        with ThreadPoolExecutor(cpu_count()) as pool:
+            predict = partial(
+                work.predict, x=x, preparation=self._preparation, classes=problem.classes, with_spread=with_spread
+            )
+            for (predicted, spread), trees in zip(
+                pool.map(predict, self._estimators), problem.model.rounds, strict=False
+            ):
+                total.add(predicted, spread, trees or 1)
         return problem.in_own_units(total.mean), problem.variance_in_own_units(total.variance, total.mean)
 
 

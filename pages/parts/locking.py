@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from holdout_core.basics.errors import HoldoutError
 from holdout_core.checks import fold_findings, plan_findings
 from holdout_core.cost import cost_of
 from holdout_core.dashboard.editing import with_settings
@@ -116,7 +117,11 @@ def _headline_news(controls: Controls, plan: Plan) -> str:
 
 
 def _lock_and_run(controls: Controls, plan: Plan) -> None:
-    check_runnable(plan)
+    try:
+        check_runnable(plan)
+    except HoldoutError as error:
+        way_out = " A model that no longer fits the test can be removed on Models." if plan.study.models else ""
+        raise HoldoutError(f"{error}{way_out}") from None
     open_studies().job(studies.lock(controls.stored, plan))
     st.switch_page("pages/compare.py")
 

@@ -43,9 +43,7 @@ def result_of(stored: Stored, title: str, preview: bool) -> Result:
             )
         if result and result.preview and preview:
             callout(
-                "warn",
-                "Preview from the first trees of each forest.",
-                "Errors usually fall by a few per cent as the rest grow.",
+                "warn", "Preview from the first trees of each forest.", "The numbers will still move as the rest grow."
             )
     if result is None or (result.preview and not preview):
         st.stop()

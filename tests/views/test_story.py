@@ -138,7 +138,7 @@ def test_a_preview_gives_numbers_and_concludes_nothing():
 def test_no_number_is_quoted_for_a_deployment_out_of_reach():
     result = result_of("own", deployment={"distance_km": 3000})
     assert "no honest number" in told(result)["What to expect"]
-    assert sentences.expected_sentence(result).startswith("No holdout of this data resembles the deployment")
+    assert sentences.expected_sentence(result).startswith("No holdout that is matched to the deployment comes near")
 
 
 def test_a_held_score_is_not_offered_for_quoting():

@@ -20,6 +20,8 @@ from holdout_core.models.problem import Problem
 
 # Prepared folds are kept between rounds up to this size. Past it they are prepared again.
 _KEPT_BYTES = 400 * 2**20
+# With fewer rows than this, a score takes about twice the usual trees to settle.
+_SLOW_TO_SETTLE_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,13 @@ class Progress:
 
 def likely_seconds(model: Model, trained_rows: Iterable[int]) -> float:
     """Roughly, on all the cores, for fits of these sizes."""
-    rounds = USUAL_ROUNDS if model.settles else len(model.rounds)
-    return rounds * sum(map(model.round_seconds, trained_rows)) / cpu_count()
+
+    def rounds(rows: int) -> int:
+        if not model.settles:
+            return len(model.rounds)
+        return 2 * USUAL_ROUNDS if rows < _SLOW_TO_SETTLE_ROWS else USUAL_ROUNDS
+
+    return sum(rounds(rows) * model.round_seconds(rows) for rows in trained_rows) / cpu_count()
 
 
 class Fitter(ExitStack):

@@ -63,7 +63,7 @@ _HEADINGS = {
     "Over random": "How much higher the error is than with random rows, on the same rows.",
     "No skill": "The score of always predicting the training mean.",
     "Against the chosen": "How much higher the error is than the chosen model's, on the headline's rows.",
-    "As in use": "The error on folds matched to the deployment. The choice rests on it; Predict also allows for the rows.",
+    "As in use": "The error on folds matched to the deployment, on which the choice rests. Predict adjusts it.",
     "True error": "Against the true values at the planned sites.",
     "Size control": "The score when as many training sites are removed at random as the buffer removes.",
     "Mismatch": "W: how far these distances to training are from deployment's, on average. Smaller is closer.",

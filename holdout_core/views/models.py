@@ -148,25 +148,25 @@ def rank_chart(result: Result) -> Spec:
         del sides["Random rows"]
     colours = dict(zip(result.models, palette.CATEGORIES[:1] + palette.CATEGORIES[5:] * 200, strict=False))
     table = pd.DataFrame(
-        {"model": name, "side": side, "at": at, "rank": rank, "text": f"{name:.28}: {wording.number(error)}"}
+        {"model": name, "side": side, "at": at, "rank": rank, "text": f"{name:.26}\n{wording.number(error)}"}
         for at, (side, errors) in enumerate(sides.items(), start=2 - len(sides))
         for rank, (name, error) in enumerate(errors.items(), start=1)
     )
-    x = amount("at", scale={"domain": [-1.7, 2.7], "nice": False}, axis=None)
+    x = amount("at", scale={"domain": [-2, 3], "nice": False}, axis=None)
     y = amount("rank", scale={"domain": [len(result.models) + 0.5, -0.3], "nice": False}, axis=None)
     tint = coloured("model", colours | {result.chosen: palette.HEADLINE}, legend=False)
     headings = table.drop_duplicates("side").assign(rank=0.1, text=list(sides))
 
     def words(rows: pd.DataFrame, **style: object) -> list[Spec]:
         aligned = [(rows[rows["at"] == 0], "right", -12), (rows[rows["at"] == 1], "left", 12)]
-        mark = {"type": "text", **style}
+        mark = {"type": "text", "lineBreak": "\n", "dy": -7, **style}
         return [layer(mark | {"align": a, "dx": dx}, some, x=x, y=y, text=category("text")) for some, a, dx in aligned]
 
     return chart(
         layer({"type": "line", "strokeWidth": 3, "point": {"size": 110}}, table, x=x, y=y, color=tint),
         *words(table),
         *words(headings, fontWeight="bold"),
-        height=60 + 36 * len(result.models),
+        height=60 + 42 * len(result.models),
     )
 
 

@@ -24,8 +24,8 @@ def evenly(values: Array, most: int) -> Array:
     return sample
 
 
-def standardised(values: Floats, known: Floats | None = None) -> Floats:
-    """Columns in standard deviations from the mean of the `known` rows, or of their own.
+def standardised(values: Floats) -> Floats:
+    """Columns in standard deviations from their means.
 
     A gap is taken as the median, and a column that does not vary as zero.
 
@@ -33,6 +33,6 @@ def standardised(values: Floats, known: Floats | None = None) -> Floats:
     array([[-1.,  0.,  0.,  1.],
            [ 0.,  0.,  0.,  0.]])
     """
-    usual = pd.DataFrame(values if known is None else known)
-    scaled = (pd.DataFrame(values).fillna(usual.median()) - usual.mean()) / usual.std().replace(0, np.nan)
+    table = pd.DataFrame(values)
+    scaled = (table.fillna(table.median()) - table.mean()) / table.std().replace(0, np.nan)
     return scaled.fillna(0).to_numpy()

@@ -18,8 +18,9 @@ from holdout_core.sites.deployment import Deployment, place_deployment
 from holdout_core.study import Study
 from holdout_core.study.plan import Plan
 from holdout_core.workspace import studies
-from pages.parts.session import Controls, attempt
+from pages.parts.session import Controls
 from pages.parts.text import callout, say
+from pages.parts.uploads import upload_box
 
 _CHOICES = {
     "": "Not sure yet",
@@ -41,18 +42,13 @@ def file_box(
     suffixes: Sequence[str] = SUFFIXES,
 ) -> None:
     """A file that `change` refuses is not kept."""
-    key = f"{label}-{st.session_state.get('uploads', 0)}"
 
-    def take() -> None:
-        file = st.session_state[key]
-        st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+    def take(name: str, content: bytes) -> None:
         sheet = st.session_state[f"{label}-sheet"].strip() or None
-        if file:
-            revise = partial(studies.revise_with_file, controls.stored, file.name, file.getvalue())
-            attempt(revise, lambda study, path: change(study, path, sheet))
+        studies.revise_with_file(controls.stored, name, content, lambda study, path: change(study, path, sheet))
 
     st.text_input("Sheet or layer, if the file has several", key=f"{label}-sheet", placeholder="The first that fits")
-    st.file_uploader(label, type=suffixes, key=key, on_change=take, disabled=controls.locked)
+    upload_box(label, suffixes, take, controls.locked)
 
 
 def ask_deployment(controls: Controls, sites: Sites, placed: Deployment | None) -> str:

@@ -17,17 +17,15 @@ from holdout_core.views import forecast as views
 from holdout_core.workspace.studies import Stored
 from pages.parts.session import open_studies
 from pages.parts.text import callout, say
+from pages.parts.uploads import upload_box, uploads_so_far
 
 
 def ask_for_file(stored: Stored, result: Result) -> None:
     """The columns that a file must have, a template, and the box to upload it to."""
     sites, features = result.plan.sites, result.evaluation.problem.features
-    key = f"district-{st.session_state.get('uploads', 0)}"
 
-    def take() -> None:
-        st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-        if file := st.session_state[key]:
-            st.session_state[f"{stored.id}/district"] = str(districts.keep_district(stored, file.name, file.getvalue()))
+    def take(name: str, content: bytes) -> None:
+        st.session_state[f"{stored.id}/district"] = str(districts.keep_district(stored, name, content))
 
     say(f"A table needs the columns {wording.listed(views.needed_columns(sites, features), 40)}.")
     say("Or give a GeoTIFF with a band named after each feature. Neither changes the locked test.", "quiet")
@@ -35,7 +33,7 @@ def ask_for_file(stored: Stored, result: Result) -> None:
     st.download_button(
         "Template", partial(as_bytes, template), "planned_sites.csv", icon=":material/download:", on_click="ignore"
     )
-    st.file_uploader("Planned sites, or a raster", type=[*SUFFIXES, *RASTER_SUFFIXES], key=key, on_change=take)
+    upload_box("Planned sites, or a raster", [*SUFFIXES, *RASTER_SUFFIXES], take)
 
 
 def places_offered(stored: Stored, result: Result) -> dict[str, str]:
@@ -52,8 +50,7 @@ def choose_forecast(stored: Stored, result: Result, labels: dict[str, str]) -> F
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox("Predict at", list(labels), format_func=labels.__getitem__, key=key, width=320)
         # A new key closes it after each upload.
-        uploads = st.session_state.get("uploads", 0)
-        with st.popover("Another district", icon=":material/upload:", key=f"another-{uploads}"):
+        with st.popover("Another district", icon=":material/upload:", key=f"another-{uploads_so_far()}"):
             ask_for_file(stored, result)
     return _forecast_for(stored, result, Path(chosen)) if chosen else result.forecast
 

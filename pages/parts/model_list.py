@@ -18,8 +18,9 @@ from holdout_core.study.candidates import Models, usual_models
 from holdout_core.study.plan import Plan
 from holdout_core.views.sentences import cost_sentence
 from holdout_core.workspace import studies
-from pages.parts.session import Controls, attempt
+from pages.parts.session import Controls
 from pages.parts.text import say
+from pages.parts.uploads import upload_box
 
 _KINDS = {kind.summary: kind for kind in MODELS if kind is not GivenPredictions}
 
@@ -79,17 +80,8 @@ def _one_more(controls: Controls, plan: Plan) -> None:
 
 
 def _given(controls: Controls, plan: Plan) -> None:
-    key = f"given-{st.session_state.get('uploads', 0)}"
-
-    def take() -> None:
-        file = st.session_state[key]
-        st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-
-        def with_file(study: Study, path: Path) -> Study:
-            return choosing.with_models(study, plan, {path.stem.strip()[:40] or "given": GivenPredictions(path=path)})
-
-        if file:
-            attempt(studies.revise_with_file, controls.stored, file.name, file.getvalue(), with_file)
+    def with_file(study: Study, path: Path) -> Study:
+        return choosing.with_models(study, plan, {path.stem.strip()[:40] or "given": GivenPredictions(path=path)})
 
     answer = "the class, or p_<class> for each class's probability" if plan.sites.classes else "your prediction"
     say("1. Download the folds, and fit your model on the train rows of each.")
@@ -104,7 +96,7 @@ def _given(controls: Controls, plan: Plan) -> None:
         disabled=fold_lines(splits) > limits.MAX_DOWNLOADED_FOLD_LINES,
     )
     say(f'2. Keep the test lines of folds.csv, and add a column "predicted" with {answer}.')
-    st.file_uploader("3. Upload that file", type=SUFFIXES, key=key, on_change=take)
+    upload_box("3. Upload that file", SUFFIXES, partial(studies.revise_with_file, controls.stored, change=with_file))
 
 
 def model_list(controls: Controls, models: Models) -> None:
@@ -117,7 +109,6 @@ def model_list(controls: Controls, models: Models) -> None:
                 key=f"remove-model-{name}",
                 on_click=controls.edit,
                 args=(remove,),
-                disabled=len(models) == 1 and not controls.stored.study.models,
                 type="tertiary",
                 icon=":material/close:",
             )

@@ -24,6 +24,7 @@ from holdout_core.workspace.studies import Stored
 from pages.parts.reading import reading_options
 from pages.parts.session import attempt, open_studies, remember
 from pages.parts.text import callout, legend, say
+from pages.parts.uploads import count_upload, uploads_so_far
 
 
 @dataclass
@@ -37,7 +38,7 @@ class _Upload:
 
 def _show(stored: Stored, page: str = "sites") -> None:
     remember("study", stored.id)
-    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+    count_upload()
     st.session_state.pop("upload", None)
     st.session_state.pop("opening", None)
     st.switch_page(f"pages/{page}.py")
@@ -50,7 +51,7 @@ def uploader(workspace: Workspace) -> None:
         "Your table of sites: a row for each measurement, with its coordinates",
         type=[*SUFFIXES, *RASTER_SUFFIXES, "toml"],
         accept_multiple_files=True,
-        key=f"upload-{st.session_state.get('uploads', 0)}",
+        key=f"upload-{uploads_so_far()}",
         help="CSV, Excel, Parquet or a map file. If the coordinates are in a second table, give both. "
         "A GeoTIFF given with it becomes the deployment, and its bands the features. "
         "A packed study opens too, as does a study.toml with its files.",

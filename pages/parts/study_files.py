@@ -12,20 +12,21 @@ from holdout_core.settings.controls import Choice
 from holdout_core.workspace import studies
 from pages.parts.session import Controls, attempt, remember
 from pages.parts.text import callout, say
+from pages.parts.uploads import upload_box, uploads_so_far
 from pages.parts.widgets import bound, show_control
 
 
 def study_tools(controls: Controls, table: Table | None) -> None:
     # A new key closes a popover once its work is done.
-    turn = f"{controls.stored.id}/{st.session_state.get('uploads', 0)}"
+    turn = f"{controls.stored.id}/{uploads_so_far()}"
     with st.container(horizontal=True, gap="medium"):
         with st.popover("Replace the table", type="tertiary", disabled=controls.locked, key=f"replace/{turn}"):
             say("The roles, regions and widths are kept.")
-            _file_box(controls, "rows", "A corrected or newer file", turn)
+            _file_box(controls, "rows", "A corrected or newer file")
         joined = controls.stored.study.data.locations
         label = "Locations" if joined else "Add locations"
         with st.popover(label, type="tertiary", disabled=controls.locked, key=f"locations/{turn}"):
-            _locations(controls, table, turn)
+            _locations(controls, table)
         with st.popover("Rename or copy", type="tertiary", key=f"name/{turn}"):
             _name_and_copy(controls)
 
@@ -40,25 +41,22 @@ def say_what_changed(controls: Controls) -> None:
             callout("note", " ".join(sentences), as_written=True)
 
 
-def _file_box(controls: Controls, which: Which, label: str, turn: str) -> None:
-    stored, key = controls.stored, f"{which}-file/{turn}"
+def _file_box(controls: Controls, which: Which, label: str) -> None:
+    stored = controls.stored
 
-    def take() -> None:
-        file = st.session_state[key]
-        st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-        if file:
-            sentences = take_table(stored, which, file.name, file.getvalue())
-            now = studies.load(stored.workspace, stored.id)
-            st.session_state[f"{stored.id}/changes"] = now and now.study, sentences
+    def take(name: str, content: bytes) -> None:
+        sentences = take_table(stored, which, name, content)
+        now = studies.load(stored.workspace, stored.id)
+        st.session_state[f"{stored.id}/changes"] = now and now.study, sentences
 
-    st.file_uploader(label, type=SUFFIXES, key=key, on_change=attempt, args=(take,), disabled=controls.locked)
+    upload_box(label, SUFFIXES, take, controls.locked)
 
 
-def _locations(controls: Controls, table: Table | None, turn: str) -> None:
+def _locations(controls: Controls, table: Table | None) -> None:
     locations = controls.stored.study.data.locations
     if locations is None:
         say("For coordinates that are in a second table, such as collars or branches. It is joined on the site ID.")
-        _file_box(controls, "locations", "A table with a row for each site", turn)
+        _file_box(controls, "locations", "A table with a row for each site")
         return
 
     def join_on(site: str | None) -> None:
@@ -68,7 +66,7 @@ def _locations(controls: Controls, table: Table | None, turn: str) -> None:
     columns = table.locations.names if isinstance(table, JoinedTable) else ()
     control = Choice("site", "Its column of site IDs", columns, open=True, blank="Named as in the first table")
     show_control(control, locations, join_on, f"{controls.stored.id}/locations", controls.locked)
-    _file_box(controls, "locations", "A corrected or newer table of locations", turn)
+    _file_box(controls, "locations", "A corrected or newer table of locations")
     remove = partial(with_locations, path=None)
     st.button("Remove the locations", on_click=controls.edit, args=(remove,), disabled=controls.locked)
 

@@ -25,7 +25,8 @@ def ask_for_file(stored: Stored, result: Result) -> None:
     sites, features = result.plan.sites, result.evaluation.problem.features
 
     def take(name: str, content: bytes) -> None:
-        st.session_state[f"{stored.id}/district"] = str(districts.keep_district(stored, name, content))
+        path = districts.keep_district(stored, name, content)
+        st.session_state.update({f"{stored.id}/district": str(path), "untried district": path})
 
     say(f"A table needs the columns {wording.listed(views.needed_columns(sites, features), 40)}.")
     say("Or give a GeoTIFF with a band named after each feature. Neither changes the locked test.", "quiet")
@@ -64,10 +65,13 @@ def _forecast_for(stored: Stored, result: Result, path: Path) -> Forecast | None
             try:
                 found = districts.forecast_for(stored, result, path, lambda step: bar.progress(step.share, step.doing))
             except HoldoutError as error:
-                path.unlink(missing_ok=True)
+                # One that was taken before stays: it may only lack a feature of the model that is chosen now.
+                if path == st.session_state.get("untried district"):
+                    path.unlink(missing_ok=True)
                 callout("hold", str(error))
                 return None
             finally:
                 bar.empty()
         st.session_state["forecast"] = asked, found
+        st.session_state.pop("untried district", None)
     return st.session_state["forecast"][1]

@@ -8,6 +8,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from holdout_core.dashboard import intake
+from holdout_core.dashboard.districts import districts_of
 from holdout_core.dashboard.editing import three_partitions, with_design, with_settings
 from holdout_core.dashboard.regions import with_regions
 from holdout_core.dashboard.roles import with_features, with_role
@@ -166,3 +167,7 @@ def test_a_second_district_is_predicted_and_changes_no_lock(stored, target, home
         app.segmented_control[0].set_value(name)
         assert "color:#" in shown(app, "predict"), "the legend has a key for the dots"
     assert contents(home / "locks") == locks
+
+    studies.revise(stored, lambda study: with_features(study, ["depth", "fold"], False))
+    assert "The planned sites lack fold" in shown(app, "predict")
+    assert len(districts_of(stored)) == 1, "a file that was taken is kept for when the model fits it again"
